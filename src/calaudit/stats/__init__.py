@@ -1,0 +1,1 @@
+"""The statistics. They take arrays, and know nothing of files or charts."""
