@@ -1,0 +1,156 @@
+"""Recalibration: choose a repair on held-out cases, save it, and apply it to new probabilities."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .auditing import PlanSource, resolve_plan
+from .errors import InputError
+from .files import json_text, read_bytes, write_new
+from .plan import AuditPlan
+from .reading import cells
+from .reading.cases import conditions, read_cases, stated
+from .reading.columns import parse, wanted_columns
+from .reading.strata import ALL, BLANK, stratify
+from .reading.tables import Source, read_table
+from .stats import holdout, maps
+from .stats.arrays import probabilities, same_length
+from .stats.outcomes import sums_to_one
+
+FORMAT = 1
+# The options that say how to read new probabilities. `scale` is not one: it belongs to a file.
+READING = ("probability", "odds", "classes", "by")
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """A fitted map. `maps` has the parameters for each condition, or else for "all".
+
+    A condition that had too few cases to fit has None, and its probabilities are left alone.
+    """
+
+    method: str
+    maps: dict[str, maps.Parameters | None]
+    plan: AuditPlan
+    scores: pd.DataFrame = field(compare=False)
+
+    def apply(self, *, probability: ArrayLike, by: ArrayLike | None = None) -> np.ndarray:
+        """Repair new probabilities. With classes, give one column for each."""
+        classes = len(self.plan.split("classes"))
+        p = probabilities(probability, ndim=2 if classes else 1)
+        if classes and (p.shape[1] != classes or not sums_to_one(p).all()):
+            raise InputError(f"Each row must hold {classes} probabilities that sum to 1.")
+        stratum = np.zeros(len(p), dtype=np.intp)
+        if self.plan.by:
+            if by is None:
+                raise InputError(f"This map needs each case's {' / '.join(self.plan.by)}, as by=.")
+            stratum = self._strata(pd.Series(np.asarray(by, dtype=object)))
+            same_length(probability=p, by=stratum)
+        fitted = {s: found for s, found in enumerate(self.maps.values()) if found is not None}
+        return holdout.apply_each(self.method, fitted, p, stratum)
+
+    def apply_to(self, source: Source, **options: Any) -> pd.DataFrame:
+        """A file's or DataFrame's rows, with the repaired probabilities added as new columns."""
+        plan, _, _ = resolve_plan(self.plan, options)
+        table = read_table(source, wanted_columns(plan, outcomes=False), plan.sheet)
+        frame = parse(table, plan, outcomes=False).frame
+        p = stated(frame, plan)
+        given = ~np.isnan(p.reshape(len(p), -1)).any(axis=1)
+        stratum, labels = stratify(conditions(frame[given], plan), int(given.sum()))
+        repaired = np.full(p.shape, np.nan)
+        repaired[given] = self.apply(probability=p[given], by=np.array(labels)[stratum])
+        names = [f"recalibrated {label}" for label in plan.split("classes")] or ["recalibrated"]
+        if taken := set(names) & set(table.header):
+            raise InputError(f"{table.origin.name} already has a column {taken.pop()!r}.")
+        return table.frame.assign(**dict(zip(names, repaired.reshape(len(p), -1).T, strict=True)))
+
+    def save(self, path: str | Path) -> None:
+        stored = {
+            "format": FORMAT,
+            "calaudit": "recalibration",
+            "method": self.method,
+            "maps": self.maps,
+            "plan": self.plan.options(),
+            "scores": self.scores.to_dict("records"),
+        }
+        write_new(Path(path), json_text(stored))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        data = read_bytes(Path(path))
+        try:
+            stored = json.loads(data)
+            if stored["format"] != FORMAT or stored["method"] not in maps.METHODS:
+                raise ValueError
+            for found in filter(None, stored["maps"].values()):
+                probabilities(maps.apply(stored["method"], found, np.array([0.1, 0.9])))
+            plan = AuditPlan.from_options(stored["plan"])
+            return cls(stored["method"], stored["maps"], plan, pd.DataFrame(stored["scores"]))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{path} is not a recalibration map of format {FORMAT}.") from None
+
+    def _strata(self, by: pd.Series) -> np.ndarray:
+        labels = cells.labels(by)
+        found = pd.Index(cells.keys(list(self.maps))).get_indexer(
+            cells.keys(labels).replace("", BLANK)
+        )
+        if (found < 0).any():
+            raise InputError(
+                f"The map was not fitted for the condition {labels.categories[found.argmin()]!r}. "
+                f"It knows: {', '.join(self.maps)}."
+            )
+        return found[labels.codes]
+
+
+def recalibrate(
+    source: Source | Sequence[Source],
+    plan: PlanSource = None,
+    *,
+    method: str | None = None,
+    **options: Any,
+) -> Recalibration:
+    """Try each repair on held-out cases, then fit the winner to all the cases.
+
+    Leaving the probabilities alone wins unless it is clearly beaten. Naming a `method` overrides
+    the choice, and fits that method for each condition in `by`. Other options are as for `audit`.
+    """
+    plan, _, _ = resolve_plan(plan, options)
+    allowed = maps.METHODS[:2] if plan.classes else maps.METHODS
+    if method not in (None, *allowed):
+        raise InputError(f"method must be one of {', '.join(allowed)}, not {method!r}.")
+    cases = read_cases(source, plan)
+    trial = holdout.trial(cases.probability, cases.outcome, cases.stratum, cases.time)
+    by_condition = trial.winner.by_condition if method is None else len(cases.labels) > 1
+    method = method or trial.winner.method
+    by_condition &= method != "none"
+
+    stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
+    fitted = holdout.fit_each(method, cases.probability, cases.outcome, stratum)
+    labels = cases.labels if by_condition else [ALL]
+    reading = AuditPlan(**{name: getattr(plan, name) for name in READING})
+    return Recalibration(
+        method=method,
+        maps={label: fitted.get(s) for s, label in enumerate(labels)},
+        plan=reading if by_condition else replace(reading, by=()),
+        scores=score_table(trial),
+    )
+
+
+def score_table(trial: holdout.Trial) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "method": candidate.method,
+            "fitted": "by condition" if candidate.by_condition else "overall",
+            "held_out_log_loss": candidate.log_loss,
+            "gain": candidate.gain,
+            "gain_error": candidate.gain_error,
+            "winner": candidate is trial.winner,
+        }
+        for candidate in trial.candidates
+    )

@@ -1,0 +1,101 @@
+"""The report: one offline page, with the statement, the tables and a manifest beside it."""
+
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import InputError
+from ..files import json_text, write
+from ..lock import MANIFEST, fingerprint, manifest_text, read_manifest
+from ..recalibration import score_table
+from ..results import Audit
+from . import charts, further_charts, tables
+from .pages import render
+from .sheets import csv_text
+
+PAGE = "report.html"
+
+
+def save(audit: Audit, folder: Path) -> Path:
+    """Write the report. An earlier one is replaced only if nobody has edited it."""
+    _check_free(folder)
+    files = {name: write_one(audit).encode() for name, write_one in WRITERS.items()}
+    files["bins.csv"] = b"\xef\xbb\xbf" + files["bins.csv"]  # Tells Excel that it is UTF-8.
+    options = audit.plan.options()
+    manifest = manifest_text(
+        {name: fingerprint(content) for name, content in files.items()},
+        kind="report",
+        version=version("calaudit"),
+        inputs=[vars(origin) for origin in audit.cases.origins],
+        plan={
+            "file": audit.plan_file and vars(audit.plan_file),
+            "options": options,
+            "sha256": fingerprint(json_text(options).encode()),
+        },
+    )
+    for name, content in files.items():
+        write(folder / name, content)
+    write(folder / MANIFEST, manifest)
+    return folder / PAGE
+
+
+def page(audit: Audit) -> str:
+    trial = audit.further.trial
+    staking = audit.further.staking
+    return render(
+        PAGE,
+        audit=audit,
+        tables=tables,
+        charts=charts,
+        further_charts=further_charts,
+        repairs=None if trial is None else tables.repairs(score_table(trial)),
+        staking=tables.staking(staking) if staking else None,
+        version=version("calaudit"),
+    )
+
+
+def notebook_html(audit: Audit) -> str:
+    return str(render("notebook.html", audit=audit, tables=tables, charts=charts))
+
+
+def markdown(audit: Audit) -> str:
+    def literal(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>&#|~$])", r"\\\1", " ".join(text.split()))
+
+    blocks = ["# Domain of validity"]
+    for name, view in audit.views.items():
+        blocks += [f"## {literal(name)}"] * (len(audit.views) > 1)
+        blocks += [f"**{heading}.** {literal(text)}" for heading, text in view.domain.paragraphs]
+    return "\n\n".join(blocks) + "\n"
+
+
+def bin_tables(audit: Audit) -> str:
+    found = {
+        (name, label): group.bins
+        for name, view in audit.views.items()
+        for label, group in tables.groups(view)
+    }
+    return csv_text(pd.concat(found, names=["view", "stratum"]).reset_index(level=[0, 1]))
+
+
+WRITERS = {
+    PAGE: page,
+    "statement.md": markdown,
+    "bins.csv": bin_tables,
+    "audit.json": lambda audit: json_text(audit.to_dict()),
+}
+
+
+def _check_free(folder: Path) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. The report needs a folder.")
+    earlier = read_manifest(folder) or {}
+    ours = earlier["files"] if earlier.get("calaudit") == "report" else {}
+    for path in (folder / name for name in [*WRITERS, *[MANIFEST] * (not ours)]):
+        if path.exists() and ours.get(path.name) != fingerprint(path.read_bytes()):
+            raise InputError(
+                f"{path} has been edited, or is not part of a report, so nothing was written. "
+                "Move it, or choose another folder."
+            )

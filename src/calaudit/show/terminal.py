@@ -1,0 +1,78 @@
+"""The audit as plain text, and a sign of life during long work."""
+
+import sys
+import textwrap
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..results import Audit
+from . import tables
+
+if TYPE_CHECKING:
+    from ..recalibration import Recalibration
+
+WIDTH = 88
+STRATA_SHOWN = 12
+# With classes, the main view's statement is given whole, and only these parts of the others.
+VERDICT_PARTS = ("Believe", "Do not believe")
+
+
+def summary(audit: Audit) -> str:
+    view = audit.view
+    blocks = [_wrap(" ".join([tables.rows_sentence(audit), *audit.cases.notes]))]
+    if len(audit.views) > 1:
+        blocks.append(_text(tables.headline([(n, v.aggregate) for n, v in audit.views.items()])))
+        blocks.append(_text(tables.sensitivity_by_view(audit)))
+        blocks.append(f"{view.event.name}:\n{_text(tables.bins(view.aggregate.bins))}")
+    else:
+        shown = tables.groups(view)[: 1 if len(view.strata) > STRATA_SHOWN else None]
+        blocks.append(_text(tables.headline(shown)))
+    blocks.append("DOMAIN OF VALIDITY")
+    blocks += [_wrap(f"{heading}. {text}") for heading, text in view.domain.paragraphs]
+    for name, other in list(audit.views.items())[1:]:
+        parts = [text for heading, text in other.domain.paragraphs if heading in VERDICT_PARTS]
+        blocks.append(_wrap(f"Class {name}. {' '.join(parts)}"))
+    return "\n\n".join(blocks)
+
+
+def repair_summary(fitted: "Recalibration") -> str:
+    choice = (
+        f"The map is {fitted.method}, fitted {'by condition' if fitted.plan.by else 'overall'}."
+    )
+    if fitted.method == "none":
+        choice = "The map leaves the probabilities alone."
+    return f"{_text(tables.repairs(fitted.scores))}\n\n{choice}"
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[None]:
+    """Say on standard error, every few seconds, that the work is still going on."""
+    done, start = threading.Event(), time.monotonic()
+
+    def tick() -> None:
+        while not done.wait(3):
+            print(f"{doing}: {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
+
+    threading.Thread(target=tick, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_on_hyphens=False)
+
+
+def _text(table: pd.DataFrame) -> str:
+    rows = [list(map(str, table.columns)), *table.astype(str).to_numpy().tolist()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+        for first, *rest in rows
+    )
