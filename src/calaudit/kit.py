@@ -1,0 +1,68 @@
+"""Where the kit's own files are, and handing them to a student."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from .errors import InputError
+from .files import write
+
+PACKAGE = Path(__file__).parent
+CHECKOUT = PACKAGE.parents[1]
+# A wheel carries labs/ and archives/ inside the package. A checkout has them at its top.
+KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else CHECKOUT
+FIRST_NOTEBOOK = "1-walkthrough.ipynb"
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """A folder's files by their relative names, without hidden files and caches."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+    }
+
+
+def copy_kit(folder: Path) -> tuple[int, int]:
+    """Add the kit's files that the folder lacks. Return how many were added, and how many kept."""
+    archives = {f"archives/{name}": path for name, path in files_under(KIT / "archives").items()}
+    kit = files_under(KIT / "labs") | archives
+    missing = {name: path for name, path in kit.items() if not (folder / name).exists()}
+    for name, path in missing.items():
+        write(folder / name, path.read_bytes())
+    return len(missing), len(kit) - len(missing)
+
+
+def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
+    """Run JupyterLab in a folder until it is stopped. It asks the internet for nothing."""
+    options = [
+        f"--LabApp.default_url={page}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+        "--ServerApp.allow_root=True",
+    ]
+    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder) as server:
+        while True:
+            try:
+                return server.wait()
+            except KeyboardInterrupt:  # JupyterLab got it too, and asks whether to shut down.
+                continue
+
+
+def require_teaching_tools() -> None:
+    if not find_spec("nbgrader"):
+        raise InputError(
+            "This command needs the teaching tools. In a checkout of calaudit, start it with "
+            '`uv run`, or first run: pip install -e ".[teach]"'
+        )
+
+
+def checkout() -> Path:
+    """The repository, which alone holds the solutions and the lecture."""
+    for folder in (CHECKOUT, Path.cwd(), *Path.cwd().parents):
+        if (folder / "grading" / "notebooks").is_dir() and (folder / "slides").is_dir():
+            return folder
+    raise InputError("Run this command in a checkout of calaudit. The wheel holds no solutions.")

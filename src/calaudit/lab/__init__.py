@@ -1,0 +1,58 @@
+"""What the lab's notebooks call: the student's archive, the charts and the widgets."""
+
+import os
+from typing import Any
+
+import altair as alt
+import pandas as pd
+from IPython.display import Markdown
+
+from ..errors import InputError
+from ..reading.columns import read_columns
+from ..results import Audit
+from ..show import charts
+from .student import archive, audit, broken_copy, cases, folder, lecture, plan, races, variant
+
+__all__ = [
+    "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "lecture",
+    "mixture_slider", "plan", "races", "sample_size_explorer", "sealed", "validate", "variant",
+]  # fmt: skip
+
+
+def data_card(name: str = "lab") -> Markdown:
+    return Markdown("###" + (folder(name) / "README.md").read_text(encoding="utf-8"))
+
+
+def sealed(student_id: str) -> pd.DataFrame:
+    """The archive as it stood before the races: no results."""
+    print(f"Student id: {str(student_id).strip()}\nArchive: {archive(student_id).name}")
+    return races(student_id)[["race", "condition", "probability"]]
+
+
+def validate(table: pd.DataFrame) -> None:
+    """Check a table against the plan's schema, and print every fault."""
+    try:
+        read_columns(table, plan())
+    except InputError as error:
+        print(f"Refused: {error}")
+    else:
+        print(f"All {len(table):,} rows pass the schema.")
+
+
+def backdrop() -> Any:
+    """Square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
+    return alt.layer(*charts.backdrop(plan().tolerance), width=charts.SIZE, height=charts.SIZE)
+
+
+def mixture_slider(result: Audit) -> Any:
+    if os.environ.get("NBGRADER_EXECUTION"):  # Nobody is there to move it.
+        return None
+    from ..show import widgets
+
+    return widgets.mixture_slider(result)
+
+
+def sample_size_explorer() -> Any:
+    from ..show import widgets
+
+    return widgets.sample_size_explorer()

@@ -1,0 +1,75 @@
+"""Mistakes that have a name, and partial credit that explains itself."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+
+MISCONCEPTIONS = {
+    "p4-success": "P4 counted as a success",
+    "order-reversed": "the finishing order reversed",
+    "unclassified": "unclassified finishes dropped, or counted as successes",
+    "after-the-fact": "a split or bins chosen with the results in hand",
+    "schema-is-enough": "a valid file taken for an unedited one",
+    "midpoints": "midpoints used for mean probabilities",
+    "bin-edges": "values on a bin's edge misplaced",
+    "unweighted-ece": "ECE not weighted by counts",
+    "signed-ece": "gaps allowed to cancel in the ECE",
+    "axes-swapped": "the diagram's axes swapped",
+    "trusts-aggregate": "the aggregate trusted beyond its mixture",
+    "thin-supported": "a thin bin called supported",
+    "thin-contradicted": "a thin bin called contradicted",
+    "uncapped-margin": "the margin not narrowed near 0 and 1",
+    "wrong-weights": "a mixture weighted wrongly",
+    "direction": "too high and too low confused",
+    "lecture-answer": "the lecture's answer repeated",
+    "other-variant": "another variant's answer",
+    "hard-coded": "outputs that ignore the input",
+}
+TAG = re.compile(rf"\[({'|'.join(MISCONCEPTIONS)})\]$", re.MULTILINE)
+
+
+class Mistake(AssertionError):  # noqa: N818
+    """What is probably wrong with an answer, and what to look at. It never gives the answer."""
+
+    def __init__(self, advice: str, misconception: str | None = None) -> None:
+        super().__init__(advice)
+        self.misconception = misconception
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"Not yet: {self}"]  # IPython shows this in place of a traceback.
+
+
+def expect(holds: object, advice: str, misconception: str | None = None) -> None:
+    if not holds:
+        raise Mistake(advice, misconception)
+
+
+class Marks:
+    """The marks of one test cell. Each part is earned or lost alone, and a loss says why."""
+
+    def __init__(self) -> None:
+        self.earned = self.available = 0.0
+
+    @contextmanager
+    def part(self, points: float, subject: str) -> Iterator[None]:
+        self.available += points
+        try:
+            # nbgrader fails a whole cell for one warning on standard error.
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                yield
+        except Mistake as mistake:
+            tag = f" [{mistake.misconception}]" if mistake.misconception else ""
+            print(f"Lost {points:g} for {subject}: {mistake}{tag}")
+        except (Exception, SystemExit) as error:
+            said = " ".join(str(error).split())[:160]
+            print(
+                f"Lost {points:g} for {subject}: your answer raised {type(error).__name__}: {said}"
+            )
+        else:
+            self.earned += points
+
+    def total(self) -> float:
+        """The cell's last expression. nbgrader reads partial credit only from a plain float."""
+        print(f"Earned {self.earned:g} of {self.available:g}.")
+        return float(self.earned)

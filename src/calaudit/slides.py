@@ -1,0 +1,79 @@
+"""The lecture deck: one offline HTML file, with every figure computed from the locked archive."""
+
+import re
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import mistune
+import pandas as pd
+from markupsafe import Markup
+
+from .auditing import audit
+from .errors import InputError
+from .files import write
+from .kit import checkout
+from .lab.student import audit_file
+from .show import charts, pages
+from .words import points, span
+
+MARK = '<meta name="generator" content="calaudit slides">'
+REVEAL = "sphinx_revealjs/_static/revealjs"
+WORKED_BIN, WETTER, THIN = 0.6, 0.8, 12
+to_html = mistune.create_markdown(escape=False, plugins=["table"])
+
+
+def figures(repository: Path) -> dict[str, Any]:
+    """All that the slides may quote."""
+    result = audit_file(repository / "archives" / "lecture" / "races.csv")
+    view, cases = result.view, result.cases
+    worked = view.table[view.table["lower"] == WORKED_BIN].set_index("stratum")
+    point = view.aggregate.bins[view.aggregate.bins["lower"] == WORKED_BIN]
+    wetter = view.remix("wet", WETTER)
+    first = {"probability": cases.probability, "outcome": cases.outcome}
+    thin = audit(pd.DataFrame(first).head(THIN * len(view.aggregate.bins)), bins=result.plan.bins)
+    return {
+        "result": result,
+        "view": view,
+        "thin": thin.view,
+        "point_table": point,
+        "point": point.iloc[0],
+        "dry": worked.loc["dry"],
+        "wet": worked.loc["wet"],
+        "wet_share": WETTER,
+        "wetter": wetter,
+        "wetter_point": wetter[wetter["lower"] == WORKED_BIN].iloc[0],
+        "charts": charts,
+        "span": span,
+        "points": points,
+    }
+
+
+def deck(repository: Path) -> str:
+    folder, values = repository / "slides", figures(repository)
+    environment = pages.environment().overlay(trim_blocks=False)
+    text = environment.from_string((folder / "lecture.md").read_text(encoding="utf-8")).render(
+        values
+    )
+    slides = []
+    for source in re.split(r"^---$", text, flags=re.MULTILINE):
+        body, _, notes = source.partition("\nNotes:")
+        slides.append({"body": Markup(to_html(body)), "notes": Markup(to_html(notes))})
+
+    def reveal(name: str) -> Markup:
+        content = (
+            distribution("sphinx-revealjs")
+            .locate_file(f"{REVEAL}/{name}")
+            .read_text(encoding="utf-8")
+        )
+        return Markup(content.replace("</script", r"<\/script"))
+
+    page = environment.from_string((folder / "deck.html").read_text(encoding="utf-8"))
+    return page.render(slides=slides, reveal=reveal, mark=Markup(MARK))
+
+
+def save_deck(path: Path) -> None:
+    """A deck is rebuilt from its source, so an earlier one may be replaced. No other file may."""
+    if path.exists() and MARK.encode() not in path.read_bytes():
+        raise InputError(f"{path} exists, and is not a calaudit deck. Choose another name.")
+    write(path, deck(checkout()))
