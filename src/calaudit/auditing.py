@@ -42,7 +42,7 @@ def audit(source: Source | Sequence[Source], plan: PlanSource = None, **options:
         counts = tally(event.p, event.y, bins, event.stratum, len(cases.labels))
         present = np.flatnonzero(counts.n.sum(axis=1))
         binned.append((event, bins, counts[present], {cases.labels[s]: s for s in present}))
-    limit = verdicts.chance_limit([counts for _, _, counts, _ in binned], plan.tolerance)
+    limit = verdicts.chance_limit([counts for _, _, counts, _ in binned])
 
     setting = Setting(plan, cases, bool(plan_file and plan_file.locked), departures)
     views = {}

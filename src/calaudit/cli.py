@@ -12,6 +12,7 @@ from .errors import InputError
 from .files import json_text, write_new
 from .kit import copy_kit, open_lab, require_teaching_tools
 from .plan import AuditPlan, blank_plan
+from .words import count, listing
 
 REFUSED, INTERRUPTED = 2, 130
 Arguments = argparse.Namespace
@@ -121,7 +122,9 @@ def _files(arguments: Arguments) -> list[Path]:
 def _lab(arguments: Arguments) -> int | None:
     """Copy the student kit into a folder, keeping any work there, and open JupyterLab."""
     added, kept = copy_kit(arguments.folder)
-    print(f"The lab is in {arguments.folder}: {added} files added, {kept} left as they were.")
+    print(
+        f"The lab is in {arguments.folder}: {count(added, 'file')} added, {kept} left as they were."
+    )
     return None if arguments.no_launch else open_lab(arguments.folder)
 
 
@@ -151,7 +154,6 @@ def _plan(arguments: Arguments) -> None:
 def _lock(arguments: Arguments) -> None:
     """Record the SHA-256 of a folder's files, or of one file, in manifest.json."""
     from .lock import lock
-    from .words import listing
 
     print(f"Locked {listing(lock(arguments.path))}. Any later change will be refused.")
 
@@ -159,7 +161,6 @@ def _lock(arguments: Arguments) -> None:
 def _verify(arguments: Arguments) -> None:
     """Check a folder's files against its manifest.json."""
     from .lock import verify
-    from .words import listing
 
     print(f"Unchanged since locking: {listing(verify(arguments.path))}.")
 

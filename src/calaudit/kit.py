@@ -43,6 +43,8 @@ def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
         "--ServerApp.allow_root=True",
+        # Opened directly, Formgrader would set the login cookie for its first page only.
+        "--IdentityProvider.cookie_options=path=/",
     ]
     with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder) as server:
         while True:

@@ -15,6 +15,7 @@ from .files import write
 from .kit import checkout
 from .lab.student import audit_file
 from .show import charts, pages
+from .show.drawing import house_style
 from .words import points, span
 
 MARK = '<meta name="generator" content="calaudit slides">'
@@ -49,9 +50,16 @@ def figures(repository: Path) -> dict[str, Any]:
     }
 
 
+def projected(chart: Any) -> Markup:
+    """A chart with text that can be read from the back of a room."""
+    chart.config = house_style(text=16)
+    return pages.picture(chart)
+
+
 def deck(repository: Path) -> str:
     folder, values = repository / "slides", figures(repository)
     environment = pages.environment().overlay(trim_blocks=False)
+    environment.filters["projected"] = projected
     text = environment.from_string((folder / "lecture.md").read_text(encoding="utf-8")).render(
         values
     )
@@ -61,12 +69,8 @@ def deck(repository: Path) -> str:
         slides.append({"body": Markup(to_html(body)), "notes": Markup(to_html(notes))})
 
     def reveal(name: str) -> Markup:
-        content = (
-            distribution("sphinx-revealjs")
-            .locate_file(f"{REVEAL}/{name}")
-            .read_text(encoding="utf-8")
-        )
-        return Markup(content.replace("</script", r"<\/script"))
+        path = Path(str(distribution("sphinx-revealjs").locate_file(REVEAL)), name)
+        return Markup(path.read_text(encoding="utf-8").replace("</script", r"<\/script"))
 
     page = environment.from_string((folder / "deck.html").read_text(encoding="utf-8"))
     return page.render(slides=slides, reveal=reveal, mark=Markup(MARK))

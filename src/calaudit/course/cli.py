@@ -79,7 +79,7 @@ def _collect(arguments: Arguments) -> None:
     from .collect import collect
 
     done = collect(_course(arguments), arguments.download)
-    print(f"Collected {done.placed} students; {done.unchanged} were unchanged.")
+    print(f"Collected {done.placed} students, and left {done.unchanged} unchanged.")
     _list("Not placed", done.unplaced)
 
 

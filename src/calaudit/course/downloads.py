@@ -127,7 +127,9 @@ def _plain_owner(parts: list[str]) -> Owner | None:
 
 
 def _is_lab_name(name: str) -> bool:
-    return name == ASSIGNMENT or name.lower().startswith((NOTEBOOK, "untitled"))
+    """Is this the name of the work, such as week12.zip, and with no student number in it?"""
+    generic = name.lower().startswith((ASSIGNMENT, NOTEBOOK, "untitled"))
+    return generic and not re.search(r"\d{4}", name)
 
 
 def _file(path: Path, top: Path) -> Entry:

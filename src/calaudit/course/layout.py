@@ -99,7 +99,7 @@ class Course:
         return PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
 
     def folders(self, assignment: str = ASSIGNMENT) -> CourseDirectory:
-        return CourseDirectory(config=self.config, assignment_id=assignment)
+        return CourseDirectory(config=self.config, root=str(self.root), assignment_id=assignment)
 
     def gradebook(self) -> Gradebook:
         folders = self.folders()

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets import Unicode
+from traitlets import Bool, Unicode
 
 from .layout import Course
 
 
-class CourseStep(NbGraderPreprocessor):
+class CourseStep(Preprocessor):
+    enabled = Bool(True).tag(config=True)
     root = Unicode(help="The course folder.").tag(config=True)
 
     @property

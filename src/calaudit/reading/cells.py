@@ -13,6 +13,12 @@ NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
 NUMERIC_DATE = r"^(?:[^\W\d]+,? )?(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"
 
 
+def as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
 def tidy(cells: pd.Series) -> pd.Series:
     """Cells as text, in one Unicode form and without stray spaces. A missing cell is ""."""
     text = cells.astype("str").fillna("")

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,8 @@ from ..errors import InputError
 from ..files import MAX_BYTES, check_size, decode, read_bytes
 from ..lock import check_lock
 from .delimited import read_delimited
-from .header import find_header, locate, name_key, score
+from .header import locate
+from .records import read_json
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")
@@ -83,71 +83,16 @@ def _read_file(
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
     if suffix in WORKBOOKS:
-        frame = _read_workbook(data, name, wanted, sheet)
+        from .workbook import read_workbook
+
+        frame = read_workbook(data, name, wanted, sheet)
     elif suffix in JSON:
-        frame = _read_json(decode(data, name), name, lines=suffix != ".json")
+        frame = read_json(decode(data, name), name, lines=suffix != ".json")
     elif suffix in (".parquet", ".pq"):
         frame = _read_parquet(data, name)
     else:
         frame = read_delimited(data, name, wanted)
     return frame, Origin(name, hashlib.sha256(data).hexdigest(), locked)
-
-
-def _read_workbook(
-    data: bytes, name: str, wanted: Sequence[str], sheet: str | None
-) -> pd.DataFrame:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        titles = [t for t in book.sheet_names if sheet is None or name_key(t) == name_key(sheet)]
-        grids = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False) for t in titles}
-    except CalamineError as error:
-        raise InputError(f"{name} cannot be read as a workbook: {error}.") from None
-    found = []
-    for title, grid in grids.items():
-        if rows := [[_cell_text(cell) for cell in row] for row in grid]:
-            above = find_header(rows, wanted)
-            numbers = range(above + 2, len(rows) + 1)
-            frame = pd.DataFrame(rows[above + 1 :], numbers, rows[above], dtype="str")
-            found.append((score(rows[above], wanted), title, frame))
-    if not found:
-        missing = f"no filled sheet {sheet!r}" if sheet else "no filled sheet"
-        raise InputError(f"{name} has {missing}. Its sheets are: {', '.join(book.sheet_names)}.")
-    whole = [title for (named, _), title, _ in found if wanted and named == len(wanted)]
-    if len(whole) > 1:
-        raise InputError(
-            f"{name} has these columns on several sheets: {', '.join(whole)}. "
-            "Choose one with --sheet."
-        )
-    return max(found, key=lambda entry: entry[0])[2]
-
-
-def _read_json(text: str, name: str, lines: bool) -> pd.DataFrame:
-    """A list of records, one record a line, lists of equal length, or one list under a key."""
-    try:
-        stored = json.loads("[" + _as_list(text) + "]" if lines else text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        hint = " For one record a line, name the file .jsonl." * ("Extra data" in str(error))
-        raise InputError(f"{name} is not valid JSON: {error}.{hint}") from None
-    if isinstance(stored, dict):
-        lists = [value for value in stored.values() if isinstance(value, list)]
-        tables = [value for value in lists if value and isinstance(value[0], dict)]
-        if len(tables) == 1:
-            stored = tables[0]
-        elif len(lists) == len(stored) and len({len(value) for value in lists}) == 1:
-            stored = [dict(zip(stored, row, strict=True)) for row in zip(*lists, strict=True)]
-        elif all(isinstance(value, dict) for value in stored.values()):
-            stored = pd.DataFrame(stored, dtype=object).to_dict("records")
-    if not isinstance(stored, list) or not all(isinstance(row, dict) for row in stored):
-        raise InputError(f'{name} must hold a list of records: [{{"probability": 0.7, ...}}, ...].')
-    frame = pd.json_normalize(stored).astype(object).map(_cell_text).astype("str")
-    return frame.set_axis(range(1, len(frame) + 1))
-
-
-def _as_list(text: str) -> str:
-    """JSON Lines with commas between the records, and each on its own line still."""
-    return "\n".join(f"{line}," if line.strip() else "" for line in text.split("\n")).rstrip(",\n")
 
 
 def _read_parquet(data: bytes, name: str) -> pd.DataFrame:
@@ -165,12 +110,6 @@ def _read_parquet(data: bytes, name: str) -> pd.DataFrame:
 def _check_rows(name: str, rows: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"{name} has {rows:,} rows. The limit is {MAX_ROWS:,}.")
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if cell != cell else str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell)
 
 
 def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:

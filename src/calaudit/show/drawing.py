@@ -17,6 +17,18 @@ P = ParamSpec("P")
 Spec = dict[str, Any]
 
 
+def house_style(text: int = 12) -> Spec:
+    return {
+        "font": FONT,
+        "view": {"stroke": None},
+        "title": {"anchor": "start", "fontSize": text + 3, "subtitleFontSize": text, "offset": 8},
+        "axis": {"labelFontSize": text, "titleFontSize": text + 1, "gridColor": "#eee"},
+        "legend": {"labelFontSize": text + 1, "orient": "bottom"},
+        "header": {"labelFontSize": text + 1, "labelFontWeight": "bold", "labelLimit": 170},
+        "text": {"fontSize": text},
+    }
+
+
 def finished(draw: Callable[P, Any]) -> Callable[P, alt.TopLevelMixin]:
     """Give a chart the house style. Altair's checks of each part are skipped: they are slow."""
 
@@ -24,15 +36,7 @@ def finished(draw: Callable[P, Any]) -> Callable[P, alt.TopLevelMixin]:
     def styled(*args: P.args, **kwargs: P.kwargs) -> alt.TopLevelMixin:
         with debug_mode(False):
             chart = draw(*args, **kwargs)
-        chart.config = {
-            "font": FONT,
-            "view": {"stroke": None},
-            "title": {"anchor": "start", "fontSize": 15, "subtitleFontSize": 12, "offset": 8},
-            "axis": {"labelFontSize": 12, "titleFontSize": 13, "gridColor": "#eee"},
-            "legend": {"labelFontSize": 13, "titleFontSize": 13, "orient": "bottom"},
-            "header": {"labelFontSize": 13, "labelFontWeight": "bold", "labelLimit": 190},
-            "text": {"fontSize": 12},
-        }
+        chart.config = house_style()
         return chart
 
     return styled

@@ -32,7 +32,7 @@ def supported(bins: Tally, tolerance: float) -> np.ndarray:
     return within & (bins.n > 0)
 
 
-def chance_limit(views: Sequence[Tally], tolerance: float) -> float:
+def chance_limit(views: Sequence[Tally]) -> float:
     """The strength that a calibrated forecaster's strongest miss seldom passes, anywhere.
 
     Each view is a tally of shape (strata, bins). One limit covers every run of every stratum

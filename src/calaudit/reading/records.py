@@ -1,0 +1,35 @@
+"""JSON and JSON Lines."""
+
+import json
+
+import pandas as pd
+
+from ..errors import InputError
+from .cells import as_text
+
+
+def read_json(text: str, name: str, lines: bool) -> pd.DataFrame:
+    """A list of records, one record a line, lists of equal length, or one list under a key."""
+    try:
+        stored = json.loads("[" + _as_list(text) + "]" if lines else text)
+    except (json.JSONDecodeError, RecursionError) as error:
+        hint = " For one record a line, name the file .jsonl." * ("Extra data" in str(error))
+        raise InputError(f"{name} is not valid JSON: {error}.{hint}") from None
+    if isinstance(stored, dict):
+        lists = [value for value in stored.values() if isinstance(value, list)]
+        tables = [value for value in lists if value and isinstance(value[0], dict)]
+        if len(tables) == 1:
+            stored = tables[0]
+        elif len(lists) == len(stored) and len({len(value) for value in lists}) == 1:
+            stored = [dict(zip(stored, row, strict=True)) for row in zip(*lists, strict=True)]
+        elif all(isinstance(value, dict) for value in stored.values()):
+            stored = pd.DataFrame(stored, dtype=object).to_dict("records")
+    if not isinstance(stored, list) or not all(isinstance(row, dict) for row in stored):
+        raise InputError(f'{name} must hold a list of records: [{{"probability": 0.7, ...}}, ...].')
+    frame = pd.json_normalize(stored).astype(object).map(as_text).astype("str")
+    return frame.set_axis(range(1, len(frame) + 1))
+
+
+def _as_list(text: str) -> str:
+    """JSON Lines with commas between the records, and each on its own line still."""
+    return "\n".join(f"{line}," if line.strip() else "" for line in text.split("\n")).rstrip(",\n")

@@ -1,0 +1,166 @@
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import fields
+
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+import calaudit
+from calaudit.show.drawing import spec_of
+from calaudit.synthetic import forecaster
+
+LOG = ROOT / "labs/forecast-log-synthetic-example.csv"
+OPTIONS = ["--by", "category", "--time", "date", "--reference", "market probability"]
+
+
+def test_the_blank_plan_holds_every_option_and_changes_nothing(cli, tmp_path):
+    cli("plan", path := tmp_path / "plan.toml")
+    assert calaudit.AuditPlan.load(path) == calaudit.AuditPlan()
+    text = path.read_text(encoding="utf-8")
+    assert re.findall(r"^# (\w+) =", text, re.M) == [
+        item.name for item in fields(calaudit.AuditPlan)
+    ]
+    path.write_text("bins = 3", encoding="utf-8")
+    assert "already exists" in cli("plan", path, status=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("tolerence = 0.1", "Did you mean 'tolerance'"),
+        ("tolerance = 10", "Ten percentage points is 0.1"),
+        ("bins = 0", "from 1 to 100"),
+        ('bins = "five"', "whole number"),
+        ("event = “curly”", "straight"),
+        ("format = 2", "newer"),
+        ('keep = "last"', "needs --id"),
+    ],
+)
+def test_a_bad_plan_is_explained(text, said, cli, file):
+    assert said in cli("audit", LOG, "--plan", file(text, "plan.toml"), status=2)
+
+
+def test_a_plan_is_locked_while_the_log_grows(cli, file):
+    plan, log = (
+        file('by = "category"\n', "plan.toml"),
+        file("probability,outcome,category\n0.5,,a\n"),
+    )
+    cli("lock", plan)
+    log.write_bytes(LOG.read_bytes())
+    assert "followed a locked plan" in calaudit.audit(log, plan, by="category").statement
+    assert "departs from its locked plan (bins)" in calaudit.audit(log, plan, bins=7).statement
+    plan.write_bytes(b"bins = 7\n")
+    assert "changed since it was locked" in cli("audit", log, "--plan", plan, status=2)
+    assert "already locked" in cli("lock", plan, status=2)
+
+
+def test_a_lock_survives_line_ends_but_not_an_edit(cli, tmp_path):
+    folder = shutil.copytree(ROOT / "archives/lecture", tmp_path / "lecture")
+    for path in folder.iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert "races.csv" in cli("verify", folder)
+    races = folder / "races.csv"
+    races.write_bytes(races.read_bytes().replace(b",4\r", b",3\r", 1))
+    assert "races.csv has changed" in cli("verify", folder, status=2)
+    assert "changed" in cli(
+        "audit", races, "--plan", folder / "plan.toml", "--out", tmp_path / "r", status=2
+    )
+    assert not (tmp_path / "r").exists()
+
+
+def test_another_programs_manifest_is_ignored_and_kept(cli, file):
+    manifest, log = file('{"name": "an app"}', "manifest.json"), file(LOG.read_bytes())
+    assert "160 read" in cli("audit", log)
+    assert "another program" in cli("lock", log.parent, status=2)
+    assert "not part of a report" in cli("audit", log, "--out", log.parent, status=2)
+    assert manifest.read_bytes() == b'{"name": "an app"}'
+
+
+def test_the_report(cli, audit_json, tmp_path):
+    one, other = tmp_path / "one", tmp_path / "other"
+    printed = audit_json(LOG, *OPTIONS, "--out", one)
+    subprocess.run(
+        [sys.executable, "-m", "calaudit", "audit", LOG, *OPTIONS, "--out", other], check=True
+    )
+    files = {path.name: path.read_bytes() for path in one.iterdir()}
+    assert files == {path.name: path.read_bytes() for path in other.iterdir()}
+    assert json.loads(files["audit.json"]) == printed
+    assert not any(b"Synthetic question" in content for content in files.values())
+    manifest = json.loads(files["manifest.json"])
+    assert manifest["inputs"][0]["sha256"] == hashlib.sha256(LOG.read_bytes()).hexdigest()
+    assert manifest["files"].keys() == {"report.html", "statement.md", "bins.csv", "audit.json"}
+    assert pd.read_csv(one / "bins.csv").groupby("stratum").n.sum()["(all)"] == 150
+    order = [
+        "Domain of validity",
+        "Verdict map",
+        "Reliability diagram",
+        "Drift",
+        "repair help",
+        "would cost",
+        "excluded</h2>",
+    ]
+    places = [files["report.html"].decode().index(part) for part in order]
+    assert places == sorted(places)
+
+    cli("verify", one)
+    cli("audit", LOG, "--out", one)
+    assert b"Drift" not in (one / "report.html").read_bytes()
+    (one / "statement.md").write_bytes(b"My own words.")
+    assert "has been edited" in cli("audit", LOG, *OPTIONS, "--out", one, status=2)
+    assert (one / "statement.md").read_bytes() == b"My own words."
+
+
+def test_users_text_stays_text_and_the_page_is_offline(tmp_path, page):
+    labels = [
+        '<img src=x onerror="document.title=1">',
+        "=cmd|' /C calc'!A0",
+        "{{7*7}} [a](b) \"'\\",
+    ]
+    made = forecaster(90).assign(kind=labels * 30)
+    report = calaudit.audit(
+        made, by="kind", event="</title><script>document.title=1</script>"
+    ).save(tmp_path)
+    page.goto(report.as_uri())
+    assert page.title().endswith("</script>") and not page.outside
+    assert all(label in page.inner_text("dl") for label in labels)
+    assert page.evaluate(
+        "[...document.images].every(image => image.naturalWidth > 200 && image.alt)"
+    )
+    assert "'=cmd|' /C calc'!A0" in set(pd.read_csv(tmp_path / "bins.csv").stratum)
+    assert not re.search(r"(?<!\\)[<\[]", (tmp_path / "statement.md").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("rows", ["1,1", "0,1", "0.5,0\n0.5,1", "1,1\n" * 120, "0,1\n1,0\n" * 60])
+def test_degenerate_archives_get_a_report(rows, file, tmp_path):
+    result = calaudit.audit(file(f"probability,outcome\n{rows}"), reference="probability")
+    text = result.save(tmp_path / "report").read_text(encoding="utf-8")
+    assert not re.search(r"\b(nan|inf)\b", re.sub(r'src="[^"]*"', "", text) + str(result))
+
+
+@pytest.mark.parametrize("strata", [2, 6])
+def test_charts_are_valid_and_carry_no_rows(strata):
+    small, large = (
+        calaudit.audit(forecaster(n).assign(kind=lambda f: f.index % strata), by="kind", bins=5)
+        for n in (600, 60_000)
+    )
+    for draw in (calaudit.Audit.diagram, calaudit.Audit.verdict_map):
+        assert draw(small).to_dict(validate=True)["description"]
+        assert len(json.dumps(spec_of(draw(large)))) < 1.2 * len(json.dumps(spec_of(draw(small))))
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["plan", "--help"], {"numpy", "pandas"}),
+        (["audit", str(LOG), "--json"], {"altair", "scipy", "nbgrader", "IPython", "jinja2"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(words, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "calaudit", *words]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, encoding="utf-8")
+    assert not unwanted & {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
