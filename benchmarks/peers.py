@@ -92,7 +92,7 @@ def smooth(p, y, by):
 
 
 def command(p, y, by):
-    """scikit-learn puts a value on an edge in the lower bin, so rounded values are kept off them."""
+    """scikit-learn puts a value on an edge in the lower bin, so values are kept off the edges."""
     path = Path(FOLDER.name) / "forecasts.csv"
     p = np.where(np.isclose(p * 10, np.round(p * 10)) & (p < 1), p + 0.01, p).round(15)
     pd.DataFrame({"probability": p, "outcome": y.astype(int), "condition": by}).to_csv(

@@ -206,7 +206,7 @@ def test_the_bundle_holds_the_kit_and_a_wheel_but_no_solution(blank_course, cli)
             for secret in (
                 b"### BEGIN SOLUTION",
                 b"### BEGIN HIDDEN",
-                b'errors=\\"coerce\\") <= 3',
+                b"<= 3).astype(int)",
             ):
                 assert secret not in archive.read(name), name
     assert "not empty" in cli("course", "init", blank_course.root, status=2)

@@ -168,8 +168,10 @@ def test_student_code_sees_nothing_private(new_course, isolate, monkeypatch):
         ]
         probe = f"""
 import glob, os, socket
-print([p for p in {list(map(str, private))} if os.path.exists(p)], glob.glob("**/*.ipynb", recursive=True))
-print(socket.socket().connect_ex({server.getsockname()}) != 0, os.access("archives/lab/plan.toml", os.W_OK))
+print([p for p in {list(map(str, private))} if os.path.exists(p)])
+print(glob.glob("**/*.ipynb", recursive=True))
+print(socket.socket().connect_ex({server.getsockname()}) != 0)
+print(os.access("archives/lab/plan.toml", os.W_OK))
 print("GRADER_SECRET" in os.environ, any("HIDDEN" + " TESTS" in text for text in In))"""
         added(probe)(notebook := submission(course, "curious"))
         write(course.submitted("curious"), nbformat.writes(notebook))

@@ -41,7 +41,7 @@ def test_with_nothing_but_nbgrader_every_solution_earns_all_and_a_blank_earns_no
     assert scores == {"blank": 0, "only-id": 0} | {f"v{n}": 36 for n in range(1, 13)}
 
 
-def test_the_stock_commands_and_the_exchange_work_on_the_course(new_course, tmp_path):
+def test_the_stock_commands_and_the_exchange_work_on_the_course(new_course, tmp_path, isolate):
     course = new_course()
     simulate(course, 1)
     nbgrader(course, "generate_assignment", "week12", "--force")
@@ -56,6 +56,12 @@ def test_the_stock_commands_and_the_exchange_work_on_the_course(new_course, tmp_
     if sys.platform != "win32":
         nbgrader(course, "release_assignment", "week12", f"--Exchange.root={tmp_path}")
         assert b"HIDDEN" not in (tmp_path / "calaudit/outbound/week12/2-audit.ipynb").read_bytes()
+        handed_in = course.submitted("simulated-001-correct")
+        write(handed_in.with_name("timestamp.txt"), "2027-01-01 10:00:00.000000 UTC")
+        write(handed_in.with_name("submission_secret.txt"), "ab" * 64)
+        grade(course, isolate=isolate)
+        nbgrader(course, "release_feedback", "week12", f"--Exchange.root={tmp_path}")
+        assert len(list(tmp_path.glob("calaudit/feedback/*.html"))) == 1
 
 
 def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, isolate):

@@ -41,7 +41,7 @@ def audit(source: Source | Sequence[Source], plan: PlanSource = None, **options:
         bins = make_bins(event.p, count, plan.binning)
         counts = tally(event.p, event.y, bins, event.stratum, len(cases.labels))
         present = np.flatnonzero(counts.n.sum(axis=1))
-        binned.append((event, bins, counts[present], {cases.labels[s]: s for s in present}))
+        binned.append((event, bins, counts[present], [cases.labels[s] for s in present]))
     limit = verdicts.chance_limit([counts for _, _, counts, _ in binned])
 
     setting = Setting(plan, cases, bool(plan_file and plan_file.locked), departures)
@@ -73,7 +73,7 @@ def _view(
     event: Event,
     bins: Bins,
     counts: Tally,
-    strata: dict[str, np.intp],
+    strata: list[str],
     plan: AuditPlan,
     bins_asked: int,
     limit: float,
@@ -86,11 +86,14 @@ def _view(
 
     aggregate, pooled = judge(ALL, slice(None), counts.pooled())
     groups, found = {}, [] if plan.by else pooled
-    for place, (label, number) in enumerate(strata.items() if plan.by else ()):
-        groups[label], own = judge(label, np.flatnonzero(event.stratum == number), counts[place])
-        found += own
+    if plan.by:
+        ordered = np.argsort(event.stratum, kind="stable")
+        parts = np.split(ordered, np.cumsum(counts.n.sum(axis=1)))
+        for place, label in enumerate(strata):
+            groups[label], own = judge(label, parts[place], counts[place])
+            found += own
     if len(plan.by) == 1:
-        absent = ~cells.among(cells.keys(plan.levels), list(strata))
+        absent = ~cells.among(cells.keys(plan.levels), strata)
         for level in np.array(plan.levels)[absent]:
             found.append((verdicts.NO_EVIDENCE, domain.Range(str(level), 0.0, 1.0, 0)))
 

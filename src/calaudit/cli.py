@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the others start fast."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -18,6 +19,14 @@ REFUSED, INTERRUPTED = 2, 130
 Arguments = argparse.Namespace
 
 
+def run() -> int:
+    """The entry point. Collecting garbage during the imports, and at exit, would only add time."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -28,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if "teaching" in arguments:
             require_teaching_tools()
-        return arguments.run(arguments) or 0
+        return arguments.action(arguments) or 0
     except (InputError, OSError) as error:
         print(f"calaudit: {error}", file=sys.stderr)
         return REFUSED
@@ -38,11 +47,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def command(
-    group: Any, name: str, run: Callable[[Arguments], int | None]
+    group: Any, name: str, action: Callable[[Arguments], int | None]
 ) -> argparse.ArgumentParser:
     """Add a subcommand, whose help is its function's docstring."""
-    added = group.add_parser(name, help=run.__doc__, description=run.__doc__)
-    added.set_defaults(run=run)
+    added = group.add_parser(name, help=action.__doc__, description=action.__doc__)
+    added.set_defaults(action=action)
     return added
 
 
@@ -65,8 +74,8 @@ def parser() -> argparse.ArgumentParser:
 
     sub = command(group, "plan", _plan)
     sub.add_argument("file", nargs="?", type=Path, default=Path("plan.toml"), metavar="FILE")
-    for name, run in (("lock", _lock), ("verify", _verify)):
-        sub = command(group, name, run)
+    for name, action in (("lock", _lock), ("verify", _verify)):
+        sub = command(group, name, action)
         sub.add_argument("path", type=Path, metavar="DIR", help="A folder, or one file in it.")
 
     sub = command(group, "recalibrate", _recalibrate)

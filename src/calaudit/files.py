@@ -28,6 +28,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def encoding_of(data: bytes, name: str) -> str:
+    if data.isascii():  # The usual case, and the one that takes chardet longest.
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]

@@ -83,8 +83,7 @@ class View:
             raise InputError(f"Choose one of two or more strata. These are: {list(self.strata)}.")
         if not 0 <= share <= 1:
             raise InputError(f"The share must be between 0 and 1, not {share!r}.")
-        shares = mixture.shift(mixture.shares(self.counts), list(self.strata).index(stratum), share)
-        mixed = mixture.remix(self.counts, shares)
+        mixed = mixture.remix(self.counts, list(self.strata).index(stratum), share)
         rows = bin_rows(self.edges, mixed, margin=margin(mixed.stated, self.tolerance))
         return rows.drop(columns=["successes", "ci_low", "ci_high"])
 

@@ -28,9 +28,7 @@ def add_course_commands(group: Any) -> None:
     )
     subs["collect"].add_argument("download", type=Path, metavar="ZIP_OR_FOLDER")
     sub = subs["grade"]
-    sub.add_argument(
-        "--jobs", type=int, metavar="N", help="Notebooks at once. Default: one a core."
-    )
+    sub.add_argument("--jobs", type=int, metavar="N", help="Notebooks at once. Default: cores + 1.")
     sub.add_argument("--force", action="store_true", help="Run unchanged notebooks again too.")
     sub.add_argument(
         "--no-isolation", action="store_true", help="Run student code with your rights."

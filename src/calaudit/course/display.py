@@ -11,6 +11,7 @@ from ..lab.marks import TAG
 from .step import CourseStep, cell_name, is_test
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+TABLE_STYLE = "<style>#notebook td, #notebook th { padding: 2px 8px }</style>"
 to_html = mistune.create_markdown(escape=True, plugins=["table"])
 
 
@@ -25,6 +26,12 @@ def _clean(html: str) -> str:
 
 class Harmless(CourseStep):
     """A script in a student's output would run with the marker's rights, outside any sandbox."""
+
+    def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+        nb, resources = super().preprocess(nb, resources)
+        nb.metadata.pop("widgets", None)
+        nb.cells.append(v4.new_markdown_cell(as_markdown(TABLE_STYLE)))
+        return nb, resources
 
     def preprocess_cell(
         self, cell: NotebookNode, resources: dict, index: int

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 
 import nbformat
 from nbconvert import HTMLExporter
@@ -13,6 +14,9 @@ from ..show.pages import render
 from . import records
 from .layout import ASSIGNMENT, NOTEBOOK, Course
 from .repair import Template
+
+MATHJAX = re.compile(r'<script src="https://[^"]*mathjax[^"]*">\s*</script>')  # No formulas here.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # The exchange addresses feedback by these.
 
 
 class Feedback:
@@ -38,7 +42,11 @@ class Feedback:
         else:
             notebook = nbformat.read(self.course.autograded(student), 4)
             page, _ = self.exporter.from_notebook_node(notebook, self.course.resources(student))
-        write(path, page)
+        write(path, MATHJAX.sub("", page))
+        for name in RECEIPTS:
+            if (receipt := self.course.submitted(student).with_name(name)).is_file():
+                write(path.with_name(name), receipt.read_bytes())
+                write(self.course.autograded(student).with_name(name), receipt.read_bytes())
         records.store(self.course, student, record | {"feedback": state})
 
 

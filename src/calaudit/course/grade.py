@@ -89,11 +89,11 @@ def grade(
 
 
 def _jobs(course: Course) -> int:
-    """One notebook for each core, as far as the memory allows."""
+    """A notebook for each core and one to fill their waits, as far as the memory allows."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     room = psutil.virtual_memory().total / (1e6 * Run(config=course.config).memory_mb)
-    return max(1, min(cores or 1, int(room) - 1))
+    return max(1, min((cores or 1) + 1, int(room) - 1))
 
 
 def _repaired(course: Course, template: Template, student: str) -> NotebookNode:

@@ -49,7 +49,6 @@ def configure(c: Config, root: Path) -> None:
         theirs + "AssignLatePenalties",
     ]
     c.HTMLExporter.preprocessors = [ours + "display.Harmless", ours + "marking.MarkerKey"]
-    c.HTMLExporter.mathjax_url = ""  # The lab has no formulas, and its pages work offline.
     c.GenerateFeedback.preprocessors = [
         theirs + "GetGrades",
         ours + "display.ForStudent",

@@ -19,6 +19,12 @@ __all__ = [
 ]  # fmt: skip
 
 
+@alt.theme.register("calaudit-lab", enable=True)
+def _same_colours() -> alt.theme.ThemeConfig:
+    """Dry and wet look the same in a student's charts as in the package's."""
+    return {"config": {"range": {"category": charts.COLOURS, "symbol": charts.SHAPES}}}
+
+
 def data_card(name: str = "lab") -> Markdown:
     return Markdown("###" + (folder(name) / "README.md").read_text(encoding="utf-8"))
 

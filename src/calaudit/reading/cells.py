@@ -1,13 +1,16 @@
 """What a cell means as a number, a label or a time, however it was typed."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 
+BLOCK = 250_000  # Rows read at a time, which bounds the memory that untidy numbers take.
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
 NUMERIC_DATE = r"^(?:[^\W\d]+,? )?(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"
@@ -45,21 +48,29 @@ class Numbers:
 
 def numbers(cells: pd.Series) -> Numbers:
     """Read 0.7, 7e-1, 0,7 and 70%. NA and its like stand for a missing number."""
-    try:
-        plain = (
-            cells if cells.dtype.kind in "biuf" else cells.astype("str").astype("float64[pyarrow]")
-        )
-    except ValueError:
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        text = tidy(pd.Series(distinct)).str.lower()
-        bare = text.str.removesuffix("%").str.strip().str.replace(",", ".").str.replace("−", "-")
-        readable = bare.str.fullmatch(NUMBER)
-        value = bare.where(readable).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-        unreadable = ~readable & ~text.isin(NO_NUMBER)
-        percent = text.str.endswith("%")
-        return Numbers(value[codes], unreadable.to_numpy()[codes], percent.to_numpy()[codes])
-    nowhere = np.zeros(len(cells), dtype=bool)
-    return Numbers(plain.to_numpy(float, na_value=np.nan), nowhere, nowhere)
+    read = Numbers(np.empty(len(cells)), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
+    for start in range(0, len(cells), BLOCK):
+        rows = slice(start, start + BLOCK)
+        block = cells.iloc[rows]
+        try:
+            read.value[rows] = _floats(block)
+        except ValueError:
+            codes, distinct = pd.factorize(block, use_na_sentinel=False)
+            text = tidy(pd.Series(distinct)).str.lower()
+            bare = (
+                text.str.removesuffix("%").str.strip().str.replace(",", ".").str.replace("−", "-")
+            )
+            readable = bare.str.fullmatch(NUMBER)
+            read.value[rows] = _floats(bare.where(readable))[codes]
+            read.unreadable[rows] = (~readable & ~text.isin(NO_NUMBER)).to_numpy()[codes]
+            read.percent[rows] = text.str.endswith("%").to_numpy()[codes]
+    return read
+
+
+def _floats(cells: pd.Series) -> np.ndarray:
+    if cells.dtype.kind not in "biuf":
+        cells = cells.astype("str").astype("float64[pyarrow]")
+    return cells.to_numpy(float, na_value=np.nan)
 
 
 def labels(cells: pd.Series) -> pd.Categorical:
@@ -69,18 +80,25 @@ def labels(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(merged.astype(np.int32)[codes], names, validate=False)
 
 
-def keys(values: pd.Categorical | tuple[str, ...] | list[str]) -> pd.Series:
+def keys(values: pd.Categorical | Sequence[str]) -> pd.Series:
     """The compared form of each category, or of each label that a plan names."""
     if isinstance(values, pd.Categorical):
         return fold(pd.Series(values.categories, dtype="str"))
     return fold(tidy(pd.Series(values, dtype="str")))
 
 
-def among(names: pd.Series, wanted: tuple[str, ...] | list[str]) -> np.ndarray:
+def among(names: pd.Series, wanted: Sequence[str]) -> np.ndarray:
     """Which of these keys are wanted labels? 0.5, 0.50 and 0,5 are the same label."""
-    found = names.isin(keys(wanted)).to_numpy()
-    values = numbers(keys(wanted)).value
-    return found | np.isin(numbers(names).value, values) if np.isfinite(values).any() else found
+    texts, values = _meanings(tuple(wanted))
+    found = np.array([name in texts for name in names.tolist()], dtype=bool)
+    return found | np.isin(numbers(names).value, values) if len(values) else found
+
+
+@lru_cache(maxsize=256)
+def _meanings(wanted: tuple[str, ...]) -> tuple[set[str], np.ndarray]:
+    texts = keys(wanted)
+    values = numbers(texts).value
+    return set(texts), values[np.isfinite(values)]
 
 
 def times(cells: pd.Series, order: str | None, where: str) -> Numbers:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from ..plan import AuditPlan
 from . import cells
@@ -33,7 +34,9 @@ def wanted_columns(plan: AuditPlan, outcomes: bool = True) -> list[str]:
 
 
 def read_columns(source: Source, plan: AuditPlan) -> Parsed:
-    return parse(read_table(source, wanted_columns(plan), plan.sheet), plan)
+    parsed = parse(read_table(source, wanted_columns(plan), plan.sheet), plan)
+    pyarrow.default_memory_pool().release_unused()  # The cells' text is most of the memory used.
+    return parsed
 
 
 def parse(table: Table, plan: AuditPlan, outcomes: bool = True) -> Parsed:

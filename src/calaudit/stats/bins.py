@@ -1,6 +1,5 @@
 """Bins: where each stated probability goes, and what each bin holds."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Self
 
@@ -45,11 +44,9 @@ class Bins:
 
     def split(self, ordered: np.ndarray) -> list[np.ndarray]:
         """Sorted probabilities as one piece for each bin, found without visiting every row."""
-        cuts = [
-            bisect_left(ordered, number, key=lambda value: self.index(np.array([value]))[0])
-            for number in range(1, len(self))
-        ]
-        return np.split(ordered, cuts)
+        if self.fixed:
+            return np.split(ordered, np.searchsorted(ordered, self.edges[1:-1] - EDGE))
+        return np.split(ordered, np.searchsorted(ordered, self.edges[1:-1], side="right"))
 
 
 def default_count(cases: int) -> int:
@@ -92,13 +89,17 @@ class Tally:
         return self[self.n > 0]
 
     @property
+    def _divisor(self) -> np.ndarray:
+        return np.where(self.n > 0, self.n, 1)
+
+    @property
     def stated(self) -> np.ndarray:
         """The mean stated probability, not the midpoint. An empty bin gives 0."""
-        return np.minimum(self.expected / np.maximum(self.n, 1), 1.0)
+        return np.minimum(self.expected / self._divisor, 1.0)
 
     @property
     def observed(self) -> np.ndarray:
-        return self.successes / np.maximum(self.n, 1)
+        return self.successes / self._divisor
 
     @property
     def gap(self) -> np.ndarray:
@@ -106,7 +107,7 @@ class Tally:
 
     @property
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        return wilson(self.observed, np.maximum(self.n, 1))
+        return wilson(self.observed, self._divisor)
 
     def chance(self, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Success counts that a calibrated forecaster might get, one row for each draw."""

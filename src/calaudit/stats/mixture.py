@@ -10,20 +10,16 @@ def shares(strata: Tally) -> np.ndarray:
     return strata.n.sum(axis=1) / strata.n.sum()
 
 
-def shift(own: np.ndarray, stratum: int, share: float) -> np.ndarray:
-    """The mixture in which one stratum has this share, and the others keep their proportions."""
-    mixture = own * (1 - share) / (1 - own[stratum])
-    mixture[stratum] = share
-    return mixture
+def remix(strata: Tally, stratum: int, share: float | np.ndarray) -> Tally:
+    """The aggregate if one stratum had this share, and the others kept their proportions.
 
-
-def remix(strata: Tally, mixture: np.ndarray) -> Tally:
-    """The aggregate under another mixture. Its counts are expected ones, so not whole numbers.
-
-    Each stratum keeps its own spread of stated probabilities and its own frequencies.
+    Each stratum keeps its own spread of stated probabilities and its own frequencies. The counts
+    are expected ones, so not whole numbers. An array of shares gives one row for each.
     """
-    weight = (mixture / shares(strata))[:, np.newaxis]
-    return Tally(strata.n * weight, strata.successes * weight, strata.expected * weight).pooled()
+    own, share = shares(strata)[stratum], np.asarray(share)[..., np.newaxis]
+    chosen = np.arange(len(strata.n)) == stratum
+    weight = np.where(chosen, share / own, (1 - share) / (1 - own))
+    return Tally(weight @ strata.n, weight @ strata.successes, weight @ strata.expected)
 
 
 def safe_shares(strata: Tally, stratum: int, tolerance: float) -> tuple[float, float] | None:
@@ -34,16 +30,10 @@ def safe_shares(strata: Tally, stratum: int, tolerance: float) -> tuple[float, f
     agreed = supported(strata.pooled(), tolerance)
     if not agreed.any():
         return None
-    own = shares(strata)
-    grid = np.arange(101) / 100
-
-    def reach(steps: np.ndarray) -> float:
-        last = own[stratum]
-        for share in steps:
-            mixed = remix(strata, shift(own, stratum, share))[agreed]
-            if np.any(np.abs(mixed.gap) > margin(mixed.stated, tolerance) + ROUNDING):
-                break
-            last = share
-        return float(last)
-
-    return reach(grid[grid < own[stratum]][::-1]), reach(grid[grid > own[stratum]])
+    own, grid = shares(strata)[stratum], np.arange(101) / 100
+    mixed = remix(strata, stratum, grid)
+    misses = np.abs(mixed.gap) > margin(mixed.stated, tolerance) + ROUNDING
+    broken = grid[misses[:, agreed].any(axis=1)]
+    low = broken[broken < own].max(initial=-0.01) + 0.01
+    high = broken[broken > own].min(initial=1.01) - 0.01
+    return float(min(round(low, 2), own)), float(max(round(high, 2), own))

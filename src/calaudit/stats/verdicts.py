@@ -94,7 +94,7 @@ def more_cases(bins: Tally, tolerance: float) -> np.ndarray:
 
 def _strengths(bins: Tally, successes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """For each first bin, the runs that start there: |successes - expected| in standard errors."""
-    excess = successes - bins.expected
+    excess = np.asfortranarray(successes - bins.expected)  # Each bin's draws lie together.
     variance = bins.expected * (1 - bins.stated)
     empty = np.append(np.flatnonzero(bins.n == 0), len(bins.n))
     for start in np.flatnonzero(bins.n):
