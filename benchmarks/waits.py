@@ -24,11 +24,12 @@ from calaudit.synthetic import forecaster
 
 # From a key press on the slider until the chart in the page describes new data.
 REDRAW = """key => new Promise(done => {
-  const drawn = () => document.querySelector(".vega-embed [role=graphics-document], .vega-embed[aria-label]")
+  const drawn = () => document.querySelector(".vega-embed[aria-label], .vega-embed [aria-label]")
     ?.getAttribute("aria-label");
   const before = drawn(), start = performance.now();
-  document.querySelector("[role=slider]").dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-  const look = () => drawn() && drawn() != before && document.querySelector(".vega-embed canvas, .vega-embed svg.marks")
+  const press = new KeyboardEvent("keydown", {key, bubbles: true});
+  document.querySelector("[role=slider]").dispatchEvent(press);
+  const look = () => drawn() && drawn() != before && document.querySelector(".vega-embed .marks")
     ? done(performance.now() - start) : setTimeout(look, 1);
   look();
 })"""
