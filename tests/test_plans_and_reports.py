@@ -101,7 +101,6 @@ def test_the_report(cli, audit_json, tmp_path):
         "Reliability diagram",
         "Drift",
         "repair help",
-        "would cost",
         "excluded</h2>",
     ]
     places = [files["report.html"].decode().index(part) for part in order]
@@ -113,6 +112,12 @@ def test_the_report(cli, audit_json, tmp_path):
     (one / "statement.md").write_bytes(b"My own words.")
     assert "has been edited" in cli("audit", LOG, *OPTIONS, "--out", one, status=2)
     assert (one / "statement.md").read_bytes() == b"My own words."
+
+
+def test_staking_is_shown_only_where_a_repair_wins(tmp_path):
+    for confidence, shown in ((1, False), (2.5, True)):
+        result = calaudit.audit(forecaster(1000, confidence=confidence), reference="market")
+        assert (b"no claim of profit" in result.save(tmp_path).read_bytes()) == shown
 
 
 def test_users_text_stays_text_and_the_page_is_offline(tmp_path, page):

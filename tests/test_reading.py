@@ -68,6 +68,7 @@ SAVED = {
     .replace("0.25", "25.0")
     .replace("0.8", "80")
     .replace("0.5", "50"),
+    "full stop": CLEAN.replace("0,été", "0,été."),
     "words": CLEAN.replace(",1,", ",TRUE,").replace(",0,", ",no.,"),
     "line break in a cell": CLEAN.replace("A,", '"A,\nand ""more""",'),
     "trailing separators": CLEAN.replace("été\n", "été,,\n"),
@@ -78,6 +79,12 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_as_saved(name, file):
     assert findings(file(SAVED[name])) == findings(FRAME)
+
+
+def test_a_large_file_keeps_its_uneven_rows_and_their_numbers(file):
+    rows = "A title\nprobability,outcome,note\n" + f"0.5,1,{'x' * 100}\n" * 100_000
+    assert calaudit.audit(file(rows + "0.5,0\n")).rows["used"] == 100_001
+    assert "row 100003," in refused(file(rows + "1.5,0\n"))
 
 
 def test_every_format(tmp_path):
@@ -152,6 +159,12 @@ def test_every_row_is_accounted_for(file):
     excluded = {"outside v=X": 1, "no probability": 2, "unresolved": 1, "void": 1}
     assert result.rows == {"read": 8, "used": 3, "excluded": excluded}
     assert list(result.view.strata) == ["NA", "None", "(blank)"]
+
+
+def test_a_note_among_the_rows_needs_no_id(file):
+    path = file("q,probability,outcome,note\n,,,units\nA,0.5,1,\nB,#DIV/0!,1,\n")
+    assert calaudit.audit(path, id="q", keep="last").rows["excluded"] == {"no probability": 2}
+    assert "does not name" in refused(file("q,probability,outcome\n,0.5,1\n"), id="q")
 
 
 def test_a_rescaled_column_is_reported(file):

@@ -100,10 +100,10 @@ def test_statement_names_what_it_must():
     options = {"by": "condition", "levels": ["dry", "wet", "snow"], "limits": "One car only."}
     said = paragraphs(calaudit.audit(archive(*cells), event="a podium", **options))
     assert "“a podium”" in said["Scope"]
-    assert said["Believe"].endswith("at 80–100% when condition is dry.")
+    assert said["Where to believe"].endswith("at 80–100% when condition is dry.")
     assert (
         "40–60% are too low when condition is dry: stated 50%, happened 70%"
-        in said["Do not believe"]
+        in said["Where not to believe"]
     )
     assert "80–100% when condition is wet" in said["Undecided"]
     assert "0–100% when condition is snow" in said["No evidence"]

@@ -63,15 +63,14 @@ def _detail(event: Event) -> Detail:
 
 
 def _staking(cases: Cases, trial: holdout.Trial | None) -> dict[str, Seasons]:
-    """Stake against the reference as if it were a market, on held-out cases only."""
+    """Stake against the reference as if it were a market, on held-out cases, if a repair won."""
     if trial is None or cases.reference is None or cases.probability.ndim > 1:
         return {}
     priced = ~np.isnan(cases.reference[trial.rows])
-    if priced.sum() < MIN_CASES:
+    if priced.sum() < MIN_CASES or trial.winner.method == "none":
         return {}
     rows = trial.rows[priced]
-    shown = trial.winner if trial.winner.method != "none" else trial.candidates[1]
-    rivals = {"as stated": cases.probability[rows], f"after {shown.method}": shown.held_out[priced]}
+    rivals = {"as stated": cases.probability[rows], "repaired": trial.winner.held_out[priced]}
     return {
         name: backtest(probability=p, market=cases.reference[rows], outcome=cases.outcome[rows])
         for name, p in rivals.items()

@@ -31,8 +31,8 @@ def write_statement(view: View, setting: Setting) -> list[Paragraph]:
     parts = {
         "Too few cases": _too_few(view),
         "Scope": _scope(view, setting),
-        "Believe": _believe(view, setting.plan),
-        "Do not believe": _disbelieve(view, setting.plan),
+        "Where to believe": _believe(view, setting.plan),
+        "Where not to believe": _disbelieve(view, setting.plan),
         "Undecided": _undecided(view, setting.plan),
         "No evidence": _no_evidence(view, setting.plan),
         "The aggregate": _aggregate(view, setting.plan),
@@ -98,9 +98,13 @@ def _undecided(view: View, plan: AuditPlan) -> str:
     found = view.domain.undecided
     if not found:
         return ""
-    errors = _open_bins(view)["possible_error"]
-    least, most = points(errors.min()), points(errors.max())
-    size = most if least == most else f"{least} in the best-known bin, and {most} in the least"
+    bins = _open_bins(view).sort_values("possible_error", kind="stable")
+    best, worst = bins.iloc[0], bins.iloc[-1]
+    size = points(best["possible_error"])
+    if best["possible_error"] <= plan.tolerance:
+        size += f" (against a margin of only {points(best['margin'])})"
+    if points(worst["possible_error"]) != points(best["possible_error"]):
+        size += f" in the best-known bin, and {points(worst['possible_error'])} in the least known"
     return f"The cases settle nothing {_places(found, plan)}. The error could be up to {size}."
 
 

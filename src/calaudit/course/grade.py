@@ -18,7 +18,7 @@ from ..errors import InputError
 from ..files import write
 from . import records, sandbox
 from .credit import save_marks
-from .execute import Run
+from .execute import Kernel, Run
 from .failures import FailedRun
 from .feedback import Feedback
 from .layout import ASSIGNMENT, Course
@@ -66,10 +66,11 @@ def grade(
         except Exception as error:  # One notebook never stops the others.
             return FailedRun("error", f"({type(error).__name__}: {str(error)[:200]})")
 
+    # Both import IPython, which fails if two threads begin to do so at once.
+    feedback, _ = Feedback(course), Kernel().kernel_spec
     pool = ThreadPoolExecutor(jobs or _jobs(course))
     try:
         futures = {pool.submit(run, student): student for student in waiting}
-        feedback = Feedback(course)
         with course.gradebook() as book:
             for done, future in enumerate(as_completed(futures), 1):
                 student = futures.pop(future)

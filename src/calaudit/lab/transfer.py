@@ -24,7 +24,7 @@ class OwnAudit(widgets.VBox):
     """After "Audit" is pressed, `result` holds the `Audit`."""
 
     def __init__(self, source: Source | None = None) -> None:
-        self.source: Source | None = None
+        self.source = source
         self.result: Audit | None = None
         self.upload = widgets.FileUpload(description="Upload a file", layout={"width": "170px"})
         self.chosen = widgets.Label("No file yet.")
@@ -67,6 +67,8 @@ class OwnAudit(widgets.VBox):
         self.shown, self.saved = widgets.HTML(), widgets.HTML()
 
         self.upload.observe(self._guarded(self._uploaded, self.shown), names="value")
+        self.fields["sheet"].continuous_update = False
+        self.fields["sheet"].observe(self._guarded(self._reopen, self.shown), names="value")
         self.run.on_click(self._guarded(self._audit, self.shown))
         self.save.on_click(self._guarded(self._save, self.saved))
         probability, outcome, *other_columns = self.columns.values()
@@ -79,7 +81,7 @@ class OwnAudit(widgets.VBox):
             [*top, self.run, self.shown, self.limits, self.folder, self.save, self.saved]
         )
         if source is not None:
-            self._guarded(lambda: self._open(source), self.shown)(None)
+            self._guarded(self._reopen, self.shown)(None)
 
     def _guarded(self, action: Callable[[], None], place: widgets.HTML) -> Callable[[Any], None]:
         def run(_: Any) -> None:
@@ -96,29 +98,35 @@ class OwnAudit(widgets.VBox):
 
     def _uploaded(self) -> None:
         file = self.upload.value[0]
-        self._open(Upload(file.name, bytes(file.content)))
+        self.source = Upload(file.name, bytes(file.content))
+        self._reopen()
 
-    def _open(self, source: Source) -> None:
-        self.source = self.result = None
-        self.chosen.value, self.saved.value = "No file yet.", ""
-        table = read_table(source)
+    def _file(self) -> Source:
+        if self.source is None:
+            raise InputError("Upload a file first.")
+        return self.source
+
+    def _reopen(self) -> None:
+        self.result = None
+        self.chosen.value = self.saved.value = ""
+        table = read_table(
+            self._file(), ["probability", "outcome"], self.fields["sheet"].value or None
+        )
         names = [name for name in table.header if name.strip()]
         for role, box in self.columns.items():
             found = matches(GUESSES[role], names) if role in GUESSES else []
             box.options, box.value = ["", *names], names[found[0]] if found else ""
         self.by.options, self.by.value = names, ()
-        self.source, self.shown.value = source, ""
+        self.shown.value = ""
         self.chosen.value = f"{table.origin.name}: {len(table.frame):,} rows"
 
     def _audit(self) -> None:
         self.result = None
-        if self.source is None:
-            raise InputError("Upload a file first.")
         options = {name: box.value for name, box in (self.columns | self.fields).items()}
         for name in ("failure", "void"):
             options[name] = [label for label in options[name].split(";") if label.strip()]
         limits = [line for line in self.limits.value.splitlines() if line.strip()]
-        self.result = audit(self.source, by=self.by.value, limits=limits, **options)
+        self.result = audit(self._file(), by=self.by.value, limits=limits, **options)
         self.shown.value = RESULT.format(notebook_html(self.result))
 
     def _save(self) -> None:

@@ -125,7 +125,8 @@ def _notes(parts: list[Parsed], plan: AuditPlan, outcome: np.ndarray) -> list[st
 
 def _shared_outcome(frame: pd.DataFrame) -> np.ndarray:
     """An outcome belongs to the case, so it counts on whichever of the case's rows it was typed."""
-    by_case = frame["outcome"].where(frame["outcome"] != UNRESOLVED).groupby(frame["id"])
+    known = (frame["outcome"] != UNRESOLVED) & (frame["id"] != "")
+    by_case = frame["outcome"].where(known).groupby(frame["id"])
     low, high = by_case.transform("min"), by_case.transform("max")
     if (low < high).any():
         raise InputError(f"The rows of case {frame['id'][low < high].iloc[0]!r} differ in outcome.")

@@ -12,7 +12,8 @@ from ..errors import InputError
 
 BLOCK = 250_000  # Rows read at a time, which bounds the memory that untidy numbers take.
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
-NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
+SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", "–", "—", *SHEET_ERRORS)
 NUMERIC_DATE = r"^(?:[^\W\d]+,? )?(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"
 
 

@@ -47,27 +47,9 @@ def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, int, list[str]]:
 
 def _parse(data: bytes, name: str, separator: str, above: int, header: list[str]) -> pd.DataFrame:
     places = [str(place) for place in range(len(header))]
-    uneven: dict[int, str] = {}
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        uneven[row.number] = row.text
-        return "skip"
-
-    table = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(column_names=places, use_threads=False),
-        arrow_csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=b'"' in data,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(places, pa.large_string()),
-            strings_can_be_null=True,
-            null_values=[""],
-        ),
-    )
+    table, uneven = _split(data, places, separator, threads=len(data) > 10_000_000)
+    if None in uneven:  # Only a single thread can say which rows they are.
+        table, uneven = _split(data, places, separator, threads=False)
     total = len(table) + len(uneven)
     if b'"' in data:
         _check_quotes(data, name, separator, total)
@@ -84,6 +66,34 @@ def _parse(data: bytes, name: str, separator: str, above: int, header: list[str]
     frame = frame.loc[above + 2 :]
     frame.columns = header
     return frame
+
+
+def _split(
+    data: bytes, places: list[str], separator: str, threads: bool
+) -> tuple[pa.Table, dict[int, str]]:
+    """The rows that are as wide as the header, and the text of the others by row number."""
+    uneven = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven[row.number] = row.text
+        return "skip"
+
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(column_names=places, use_threads=threads),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(places, pa.large_string()),
+            strings_can_be_null=True,
+            null_values=[""],
+        ),
+    )
+    return table, uneven
 
 
 def _fit(cells: list[str], width: int, where: str) -> list[str | None]:

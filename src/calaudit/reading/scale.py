@@ -16,19 +16,19 @@ def to_unit(
     label = ", ".join(repr(name.strip()) for name in names)
     reason = "the plan says so" if scale == "percent" else None
     if scale is None:
-        bare = value[~signed & ~np.isnan(value)]
-        above = np.count_nonzero(bare > 1)
+        bare = value[~signed] if signed.any() else value
+        above, given = np.count_nonzero(bare > 1), np.count_nonzero(~np.isnan(bare))
         header = all(says_percent(name) for name in names)
-        if 2 * above > len(bare) and header:
+        if 2 * above > given and header:
             reason = "the header says so"
-        elif 2 * above > len(bare) and np.all(bare == bare.round()):
+        elif 2 * above > given and not np.any(bare % 1 > 0):
             reason = "all are whole numbers and most exceed 1"
-        elif header and bare.any():
+        elif header and np.any(bare > 0):
             # A spreadsheet stores a cell that shows 70% as 0.7, whatever its header says.
             raise _ambiguous(
                 source, label, "the header says percent, but most numbers are 1 or less"
             )
-        elif signed.any() and bare.any() and np.isin(bare, (0, 1)).all():
+        elif signed.any() and np.any(bare == 1) and not np.any(bare % 1 > 0):
             raise _ambiguous(source, label, "a bare 1 among percentages could be 1% or 100%")
     if reason:
         return value / 100, f"Bare numbers in {label} were read as percentages, because {reason}."

@@ -58,7 +58,8 @@ def rules(frame: pd.DataFrame, plan: AuditPlan, rescaled: Container[str]) -> lis
         complaint = "is not a date or time like the others. 2026-03-01 is always understood"
         found.append(Rule("time read", lambda s: s, complaint, [plan.time]))
     if plan.id:
-        found.append(Rule("id", lambda s: s != "", "does not name the case", [plan.id]))
+        named = (frame["id"] != "") | frame["odds 0" if plan.odds else "probability 0"].isna()
+        found.append(Rule("id", _given(named, frame), "does not name the case", [plan.id]))
     if plan.id and not plan.keep:
         complaint = (
             "repeats an earlier case. Repeats are not independent: "
@@ -116,7 +117,9 @@ def _message(
     for place, number in faults:
         rule = listed[number]
         found = [table.column(name).iloc[place] for name in rule.quoted]
-        quoted = ", ".join("a blank" if pd.isna(cell) else repr(str(cell)[:60]) for cell in found)
+        quoted = ", ".join(
+            "a blank" if pd.isna(cell) or cell == "" else repr(str(cell)[:60]) for cell in found
+        )
         key = ", ".join(rule.quoted), f"{quoted} {rule.complaint}."
         rows.setdefault(key, []).append(str(table.frame.index[place]))
     lines = [

@@ -38,7 +38,8 @@ def _levels(name: str, column: pd.Categorical) -> tuple[np.ndarray, list[str]]:
     spellings.loc[spellings["key"] == "", ["text", "key"]] = BLANK
     used = spellings[counts > 0]
     _check_count(name, used["key"].nunique())
-    best = used.sort_values(["n", "text"]).groupby("key")["text"].last()
+    ranked = used.assign(brevity=-used["text"].str.len()).sort_values(["n", "brevity", "text"])
+    best = ranked.groupby("key")["text"].last()
     order = sorted(best.index, key=_natural)
     level = pd.Index(order).get_indexer(spellings["key"]).astype(np.int8)
     return level[column.codes], best[order].tolist()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 WIDTH = 88
 STRATA_SHOWN = 12
 # With classes, the main view's statement is given whole, and only these parts of the others.
-VERDICT_PARTS = ("Believe", "Do not believe")
+VERDICT_PARTS = ("Where to believe", "Where not to believe")
 
 
 def summary(audit: Audit) -> str:
