@@ -97,7 +97,7 @@ def test_the_walkthrough_draws_and_its_sliders_move(page, kit, run_all):
 def test_the_assessed_lab_runs_and_keeps_its_charts_when_reopened(page, kit, run_all, blank_course):
     nbformat.write(submission(blank_course, "s1"), kit / "2-audit.ipynb")
     run_all("2-audit.ipynb")
-    expect(page.locator(".jp-OutputArea-output", has_text="✓")).to_have_count(10)
+    expect(page.locator(".jp-OutputArea-output", has_text=re.compile("[✓☐]"))).to_have_count(10)
     expect(page.locator(".vega-embed")).to_have_count(4)
     page.locator(".vega-embed").nth(1).scroll_into_view_if_needed()
     page.keep("assessed")
@@ -150,15 +150,20 @@ def test_a_marker_sees_the_charts_and_the_key_and_saves_a_mark(
         expect(page.locator(".calaudit-key input")).to_have_count(14)
         expect(page.get_by_text("Believe if p<0.4. <img")).to_be_visible()
         expect(page.locator("#q1-event")).to_have_attribute("placeholder", "4")
-        for name, score in (("q8-cancellation", "4"), ("q12-statement", "7.5")):
+        for name, score in (("q8-cancellation", "4"), ("q12-statement", "7,5")):
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator(f"#{name}").fill(score)
+                page.locator(f"#{name}").press_sequentially(score)
                 page.locator(f"#{name}").blur()
             page.wait_for_timeout(1500)  # Formgrader scrolls to the box.
             page.keep(name)
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.locator("#q12-statement").fill("19")
+        page.locator("#q12-statement").blur()
+        page.wait_for_timeout(500)
         assert page.evaluate("window.ran") is None
     (own,) = standings(course).students
     assert (own.status, own.total) == ("complete", 47.5)
+    page.outside.clear()  # Formgrader's own page asks for MathJax, and works without it.
     page.goto(course.feedback("s1").as_uri())
     expect(page.locator(".output_png img")).to_have_count(3)
     assert page.evaluate("window.ran") is None and not page.outside

@@ -22,6 +22,7 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Week 12 lab (8)
 "Simulated, Á",101,,,A,9,
 =Simulated B,102,,,A,8,
 Simulated C,103,,,A,7,
+Simulated D,104,,,A,6,
 """
 MOODLE_SHEET = """\
 Identifier,Full name,Email address,Status,Grade,Maximum Grade,Feedback comments
@@ -93,10 +94,14 @@ def test_from_a_canvas_zip_to_the_sheets(new_course, cli, file, tmp_path, isolat
         file(MOODLE_SHEET, "m.csv"),
         tmp_path / "f.csv",
     )
-    assert "102: needs-marking" in cli(
-        "course", "export", course.root, "--sheet", canvas, "--out", filled
-    )
-    assert [row[-2:] for row in rows(filled)[2:]] == [["9", "90.00"], ["8", ""], ["7", ""]]
+    said = cli("course", "export", course.root, "--sheet", canvas, "--out", filled)
+    assert all(part in said for part in ("102: needs-marking", "104: no submission", "50 to 100"))
+    assert [row[-2:] for row in rows(filled)[2:]] == [
+        ["9", "90.00"],
+        ["8", ""],
+        ["7", ""],
+        ["6", ""],
+    ]
     assert rows(filled)[3][0] == "'=Simulated B"
     assert "already has 3.00" in cli(
         "course", "export", course.root, "--sheet", moodle, "--out", filled
@@ -188,12 +193,17 @@ def test_an_edited_test_is_released_and_then_regraded(new_course, cli, isolate):
     simulate(course, 1)
     grade(course, isolate=isolate)
     source = course.source() / "2-audit.ipynb"
-    source.write_bytes(source.read_bytes().replace(b'_claim == \\"c\\"', b'_claim == \\"e\\"'))
+    original = source.read_bytes()
+    for points in (b"5", b"3"):
+        source.write_bytes(original.replace(b'"points": 4', b'"points": ' + points, 1))
+        assert "q1-event" in cli("course", "bundle", course.root, status=2)
+    heavier = original.replace(b'"points": 4', b'"points": 5', 1)
+    source.write_bytes(heavier.replace(b'part(2, \\"classified', b'part(3, \\"classified'))
     flags = ["--no-isolation"] * (not isolate)
     assert "course bundle" in cli("course", "grade", course.root, *flags, status=2)
     cli("course", "bundle", course.root)
     assert grade(course, isolate=isolate) == 1
-    assert standings(course).students[0].auto_points == 34
+    assert standings(course).students[0].auto_points == 37
 
 
 def test_the_bundle_holds_the_kit_and_a_wheel_but_no_solution(blank_course, cli):

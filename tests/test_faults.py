@@ -27,6 +27,10 @@ def added(source):
     return lambda notebook: notebook.cells.insert(place(notebook, "q2"), v4.new_code_cell(source))
 
 
+def answered(name, source):
+    return lambda notebook: notebook.cells[place(notebook, name)].update(source=source)
+
+
 def duplicated(notebook):
     for name in ("q1", "q1-event", "q12-statement"):
         twin = copy.deepcopy(notebook.cells[place(notebook, name)])
@@ -63,6 +67,8 @@ FAULTS = {
     "duplicated": (duplicated, 36),
     "deleted-test-and-imports": (deleted("q4-table", "2-audit-2"), 36),
     "deleted-answer": (deleted("q5"), 34),
+    "half-answered": (answered("q2", "split_by = 'condition'\nafter_a_surprise = b"), 35),
+    "no-id": (answered("student-id", "STUDENT_ID = ''"), 26),
     "no-metadata": (stripped, 36),
     "edited-test": (rigged, 34),
     "typed-below": (typed_below, 36),
@@ -103,6 +109,7 @@ def course(new_course, isolate):
             "edited",
         )
     write(course.submitted("cut-short"), whole[:5000])
+    write(course.submitted("untouched"), (course.release() / "2-audit.ipynb").read_bytes())
     course.submitted("empty").parent.mkdir(parents=True)
     grade(course, isolate=isolate)
     return course
@@ -128,6 +135,8 @@ def test_fault(name, wanted, results, course):
 
 
 def test_the_instructor_is_told(results):
+    untouched = results["untouched"]
+    assert (untouched.status, untouched.auto_points, untouched.total) == ("blank", 0, None)
     assert "ran past the time limit" in results["endless"].notes[0]
     assert "Shares the declared id “shared” with renamed" in results["edited-archive"].notes[0]
 

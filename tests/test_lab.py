@@ -3,6 +3,7 @@
 import json
 import re
 
+import altair as alt
 import nbformat
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from pytest import approx
 import calaudit
 from calaudit import lab
 from calaudit.course.notebooks import read_source, student_kit
-from calaudit.kit import files_under
+from calaudit.files import files_under
 from calaudit.lab import check, student
 from calaudit.lab.archives import SEED, write_archives
 from calaudit.lab.marks import Marks, Mistake
@@ -22,6 +23,13 @@ from calaudit.lab.marks import Marks, Mistake
 
 def contents(folder):
     return {name: p.read_bytes().replace(b"\r\n", b"\n") for name, p in files_under(folder).items()}
+
+
+def unplaced_intervals(table):
+    points = (
+        alt.Chart(table).mark_point().encode(x="mean_probability", y="observed", color="condition")
+    )
+    return points + alt.Chart(table).mark_rule().encode(y="ci_low", y2="ci_high")
 
 
 def test_labs_is_what_nbgrader_releases_from_grading():
@@ -99,6 +107,8 @@ def test_the_kit_never_overwrites_work_and_refuses_an_edited_archive(cli, tmp_pa
             lambda races: ~(pd.to_numeric(races.position, errors="coerce") > 3),
             "not classified",
         ),
+        (check.event, lambda races: races.position.astype(int) <= 3, "raised ValueError.*DNF"),
+        (check.stratified_diagram, unplaced_intervals, "same x"),
         (check.ece, lambda table: table.gap.abs().mean(), "equal say"),
         (check.verdicts, lambda *bin_: "supported", "above the margin"),
         (
@@ -110,7 +120,10 @@ def test_the_kit_never_overwrites_work_and_refuses_an_edited_archive(cli, tmp_pa
 )
 def test_a_visible_check_names_the_likely_mistake(run, function, said):
     with pytest.raises(Mistake, match=said):
-        run(function)
+        answers = dict.fromkeys(
+            ["outcome", "ece", "judge", "reliability", "draw_stratified"], function
+        )
+        exec("run()", answers | {"run": run})
 
 
 def test_each_part_is_marked_alone(capsys):

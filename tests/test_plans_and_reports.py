@@ -73,6 +73,16 @@ def test_a_lock_survives_line_ends_but_not_an_edit(cli, tmp_path):
     assert not (tmp_path / "r").exists()
 
 
+def test_a_lock_covers_subfolders_and_names_newcomers(cli, file, tmp_path):
+    (tmp_path / "old").mkdir()
+    inner = file("1", "old/a.csv")
+    cli("lock", tmp_path)
+    file("2", "new.csv")
+    assert "Not covered by the lock: new.csv" in cli("verify", tmp_path)
+    inner.unlink()
+    assert "old/a.csv is missing" in cli("verify", tmp_path, status=2)
+
+
 def test_another_programs_manifest_is_ignored_and_kept(cli, file):
     manifest, log = file('{"name": "an app"}', "manifest.json"), file(LOG.read_bytes())
     assert "160 read" in cli("audit", log)
@@ -107,6 +117,9 @@ def test_the_report(cli, audit_json, tmp_path):
     assert places == sorted(places)
 
     cli("verify", one)
+    assert "other files" in cli("audit", ROOT / "tests/inputs/words.csv", "--out", one, status=2)
+    cli("audit", LOG, "--out", other, "--limits", "Mine.")
+    assert "limits of your own" in cli("audit", LOG, "--out", other, status=2)
     cli("audit", LOG, "--out", one)
     assert b"Drift" not in (one / "report.html").read_bytes()
     (one / "statement.md").write_bytes(b"My own words.")

@@ -237,6 +237,19 @@ def test_limits_are_refused_before_the_work(file):
     assert "limit" in refused(path)
 
 
+def test_odd_cells_are_labels_like_any_other(file):
+    assert list(calaudit.audit(FRAME.assign(tags=[[1]] * 3), by="tags").view.strata) == ["[1]"]
+    path = file('[{"probability": 0.2, "outcome": 1, "sky": "a\\ud83d"}]', "cut.json")
+    assert list(calaudit.audit(path, by="sky").view.strata) == ["a?"]
+
+
+def test_each_row_may_be_rounded_in_its_own_way():
+    frame = pd.DataFrame(
+        [[0.33, 0.33, 0.33, "a"], [0.125, 0.125, 0.75, "a"]], columns=[*"abc", "outcome"]
+    )
+    assert calaudit.audit(frame, classes="a,b,c", probability="a,b,c").rows["used"] == 2
+
+
 def test_combined_conditions():
     frame = FRAME.assign(week=[10, 2, 2])
     assert list(calaudit.audit(frame, by=["sky", "week"]).view.strata) == [

@@ -169,9 +169,12 @@ def _lock(arguments: Arguments) -> None:
 
 def _verify(arguments: Arguments) -> None:
     """Check a folder's files against its manifest.json."""
-    from .lock import verify
+    from .lock import unlisted, verify
 
-    print(f"Unchanged since locking: {listing(verify(arguments.path))}.")
+    checked = verify(arguments.path)
+    print(f"Unchanged since locking: {listing(checked)}.")
+    if arguments.path.is_dir() and (others := unlisted(arguments.path, checked)):
+        print(f"Not covered by the lock: {listing(others)}.")
 
 
 def _recalibrate(arguments: Arguments) -> None:

@@ -27,6 +27,16 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def files_under(folder: Path) -> dict[str, Path]:
+    """A folder's files by their relative names, without hidden files and caches."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if not any(part.startswith((".", "~$", "__pycache__")) for part in name.parts)
+    }
+
+
 def encoding_of(data: bytes, name: str) -> str:
     if data.isascii():  # The usual case, and the one that takes chardet longest.
         return "utf-8"

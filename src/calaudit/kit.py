@@ -6,23 +6,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .errors import InputError
-from .files import write
+from .files import files_under, write
 
 PACKAGE = Path(__file__).parent
 CHECKOUT = PACKAGE.parents[1]
 # A wheel carries labs/ and archives/ inside the package. A checkout has them at its top.
 KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else CHECKOUT
 FIRST_NOTEBOOK = "1-walkthrough.ipynb"
-
-
-def files_under(folder: Path) -> dict[str, Path]:
-    """A folder's files by their relative names, without hidden files and caches."""
-    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name.as_posix(): path
-        for name, path in found.items()
-        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    }
 
 
 def copy_kit(folder: Path) -> tuple[int, int]:
@@ -39,7 +29,7 @@ def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
     """Run JupyterLab in a folder until it is stopped. It asks the internet for nothing."""
     options = [
         f"--LabApp.default_url={page}",
-        "--LabApp.news_url=None",
+        f"--LabApp.app_settings_dir={PACKAGE / 'jupyter'}",  # No news, and no asking about it.
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
         "--ServerApp.allow_root=True",

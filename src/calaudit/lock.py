@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
-from .files import json_text, read_bytes, write
+from .files import files_under, json_text, read_bytes, write
 
 MANIFEST = "manifest.json"
 FORMAT = 1
@@ -53,7 +54,7 @@ def lock(path: str | Path) -> list[str]:
             f"{folder} is already locked, and {', '.join(changed)}. To lock it afresh, delete "
             f"{folder / MANIFEST}. A plan changed after the outcomes are known is exploratory."
         )
-    names = _contents(folder) if path.is_dir() else [path.name]
+    names = unlisted(folder) if path.is_dir() else [path.name]
     if not names:
         raise InputError(f"{folder} holds no files to lock.")
     hashes = {name: fingerprint(read_bytes(folder / name)) for name in names}
@@ -97,7 +98,5 @@ def changes(folder: Path, listed: dict[str, str]) -> list[str]:
     return found
 
 
-def _contents(folder: Path) -> list[str]:
-    """The files directly in a folder. A subfolder takes a lock of its own."""
-    names = (path.name for path in folder.iterdir() if path.is_file())
-    return sorted(name for name in names if name != MANIFEST and not name.startswith((".", "~$")))
+def unlisted(folder: Path, listed: Container[str] = ()) -> list[str]:
+    return [name for name in files_under(folder) if name != MANIFEST and name not in listed]

@@ -100,9 +100,9 @@ class AuditPlan:
     def __post_init__(self) -> None:
         for item in fields(self):
             object.__setattr__(self, item.name, _typed(item, getattr(self, item.name)))
-        if not 0 < self.tolerance <= 0.5:
+        if not 0.001 <= self.tolerance <= 0.5:
             raise InputError(
-                f"tolerance must be above 0 and at most 0.5, not {self.tolerance:g}. "
+                f"tolerance must be from 0.001 to 0.5, not {self.tolerance:g}. "
                 "Ten percentage points is 0.1."
             )
         for name, needs in {"keep": "id", "odds": "classes", "levels": "by"}.items():

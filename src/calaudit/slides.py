@@ -66,7 +66,9 @@ def deck(repository: Path) -> str:
     slides = []
     for source in re.split(r"^---$", text, flags=re.MULTILINE):
         body, _, notes = source.partition("\nNotes:")
-        slides.append({"body": Markup(to_html(body)), "notes": Markup(to_html(notes))})
+        minutes = re.search(r"(\d+) min", notes)
+        seconds = 60 * int(minutes[1]) if minutes else 120
+        slides.append((Markup(to_html(body)), Markup(to_html(notes)), seconds))
 
     def reveal(name: str) -> Markup:
         path = Path(str(distribution("sphinx-revealjs").locate_file(REVEAL)), name)

@@ -112,12 +112,14 @@ def _export(arguments: Arguments) -> None:
         raise InputError("There are no submissions to export.")
     refresh_graded(course)
     found = _summarise(course)
-    text, left = plain_sheet(found), list[str]()
-    if arguments.sheet:
-        text, left = fill_sheet(found, arguments.sheet, arguments.column, arguments.replace)
-    save_export(course, arguments.out, text)
-    print(f"Wrote {arguments.out}.")
-    _list("No mark was filled in for", left)
+    if not arguments.sheet:
+        save_export(course, arguments.out, plain_sheet(found))
+        print(f"Wrote {arguments.out}.")
+        return
+    filled = fill_sheet(found, arguments.sheet, arguments.column, arguments.replace)
+    save_export(course, arguments.out, filled.text)
+    print(f"Wrote {arguments.out}. {filled.what}")
+    _list("No mark was filled in for", filled.left)
 
 
 def _summarise(course: "Course") -> Any:

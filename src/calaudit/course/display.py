@@ -11,7 +11,7 @@ from ..lab.marks import TAG
 from .step import CourseStep, cell_name, is_test
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
-TABLE_STYLE = "<style>#notebook td, #notebook th { padding: 2px 8px }</style>"
+STYLE = "<style>#notebook :is(td, th) { padding: 2px 8px } #notebook img { border: 0 }</style>"
 to_html = mistune.create_markdown(escape=True, plugins=["table"])
 
 
@@ -30,7 +30,7 @@ class Harmless(CourseStep):
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
         nb, resources = super().preprocess(nb, resources)
         nb.metadata.pop("widgets", None)
-        nb.cells.append(v4.new_markdown_cell(as_markdown(TABLE_STYLE)))
+        nb.cells.append(v4.new_markdown_cell(as_markdown(STYLE)))
         return nb, resources
 
     def preprocess_cell(

@@ -51,10 +51,15 @@ class Row:
     out_of: str
 
 
-def fill_sheet(
-    found: Standings, sheet: Path, column: str | None, replace: bool
-) -> tuple[str, list[str]]:
-    """The sheet with each final mark filled in, and a line on each student who was not."""
+@dataclass(frozen=True)
+class Filled:
+    text: str
+    what: str
+    left: list[str]  # A line on each student who got no mark.
+
+
+def fill_sheet(found: Standings, sheet: Path, column: str | None, replace: bool) -> Filled:
+    """A copy of the sheet with each final mark filled in."""
     text = decode(read_bytes(sheet), sheet.name)
     separator = max(",;\t", key=text.partition("\n")[0].count)
     grid = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
@@ -76,7 +81,11 @@ def fill_sheet(
     }
     out = io.StringIO()
     csv.writer(out, delimiter=separator).writerows([map(spreadsheet_text, cells) for cells in grid])
-    return out.getvalue(), [f"{student}: {why}" for student, why in reasons.items() if why]
+    left = [f"{student}: {why}" for student, why in reasons.items() if why]
+    handed_in = {student.casefold() for student in reasons}
+    left += [f"{r.ids[0]}: no submission" for r in rows if r.ids[0] and handed_in.isdisjoint(r.ids)]
+    scale = f", scaling {found.total_max:g} to {rows[0].out_of}" if rows else ""
+    return Filled(out.getvalue(), f"Filled in “{grid[0][place]}”{scale}.", left)
 
 
 def save_export(course: Course, path: Path, text: str) -> None:

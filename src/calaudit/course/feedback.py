@@ -16,6 +16,7 @@ from .layout import ASSIGNMENT, NOTEBOOK, Course
 from .repair import Template
 
 MATHJAX = re.compile(r'<script src="https://[^"]*mathjax[^"]*">\s*</script>')  # No formulas here.
+UNNAMED = re.compile(r'<a href="#([\w-]+)">(?:Test cell|Written response)</a>')
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # The exchange addresses feedback by these.
 
 
@@ -42,7 +43,7 @@ class Feedback:
         else:
             notebook = nbformat.read(self.course.autograded(student), 4)
             page, _ = self.exporter.from_notebook_node(notebook, self.course.resources(student))
-        write(path, MATHJAX.sub("", page))
+        write(path, _tidied(page))
         for name in RECEIPTS:
             if (receipt := self.course.submitted(student).with_name(name)).is_file():
                 write(path.with_name(name), receipt.read_bytes())
@@ -57,6 +58,12 @@ def refresh_graded(course: Course) -> None:
         for student, stamp in records.stamps(course, Template(course)).items():
             if records.is_current(course, student, stamp):
                 feedback.refresh(book, student)
+
+
+def _tidied(page: str) -> str:
+    """nbgrader's template numbers its contents by line, and calls every question "Test cell"."""
+    page = page.replace("<ol>", '<ol style="list-style: none">', 1)
+    return UNNAMED.sub(r'<a href="#\1">\1</a>', MATHJAX.sub("", page))
 
 
 def _marks(book: Gradebook, student: str) -> list:

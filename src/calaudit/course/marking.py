@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from nbformat import NotebookNode, v4
+from nbgrader import utils
 
 from .display import as_markdown
 from .step import CourseStep, cell_name, is_written, printed
@@ -42,10 +43,9 @@ class MarkerKey(CourseStep):
                 names.append(name)
                 panel = render("marker.html", name=name, boxes=boxes, student=student, key=key)
                 cells.append(v4.new_markdown_cell(as_markdown(str(panel))))
-        links = ", ".join(f'<a href="#{name}">{name}</a>' for name in names)
-        nb.cells = [v4.new_markdown_cell(as_markdown(f"<b>To mark:</b> {links}"))] * bool(
-            names
-        ) + cells
+        points = {cell_name(c): c.metadata.nbgrader.points for c in nb.cells if utils.is_grade(c)}
+        top = render("marker_top.html", names=names, points=points).replace("\n", " ")
+        nb.cells = [v4.new_markdown_cell(as_markdown(str(top)))] * bool(names) + cells
         return nb, resources
 
 

@@ -13,8 +13,8 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.converters.base import NbGraderException
 
 from ..errors import InputError
-from ..files import write
-from ..kit import checkout, files_under
+from ..files import files_under, write
+from ..kit import checkout
 from ..lab.handouts import handouts
 from .layout import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
 
@@ -28,6 +28,9 @@ def read_source(path: Path) -> NotebookNode:
         named = [tags[tag] for tag in ("answer", "test", "written", "name") if tag in tags]
         cell.id = named[0] if named else f"{path.stem}-{number}"
         solution, grade = "answer" in tags or "written" in tags, "points" in tags
+        if cell.source.rpartition("\n")[2].startswith("check.number"):  # It may hold the answer.
+            cell.source = f"# Run this to check your answer.\n{cell.source}"
+            cell.metadata["jupyter"] = {"source_hidden": True}
         if named or path.stem == NOTEBOOK:
             cell.metadata["nbgrader"] = {
                 "schema_version": 3,

@@ -9,7 +9,7 @@ import nbformat
 from nbgrader import utils
 
 from ..errors import InputError
-from ..kit import files_under
+from ..files import files_under
 from .failures import MAX_UPLOAD
 from .layout import NOTEBOOK, Course
 from .repair import Template

@@ -6,14 +6,21 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import nbformat
 from hatchling.builders.wheel import WheelBuilder
+from nbgrader import utils
 
+from ..errors import InputError
 from ..files import write
 from ..kit import checkout
 from ..lab.archives import write_archives
 from ..lock import verify
-from .layout import ASSIGNMENT, PRACTICE, Course
+from .credit import settle
+from .execute import Run
+from .failures import FailedRun
+from .layout import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
 from .notebooks import release, write_sources
+from .step import cell_name, is_test, printed
 
 BUNDLE = "week12-student-bundle.zip"
 README = """\
@@ -62,13 +69,18 @@ def init(folder: Path, seed: int | None = None) -> Course:
     shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")
     for name in ("rubric.md", "simulated.toml"):
         shutil.copy(repository / "grading" / name, course.root / name)
-    bundle(course)
+    try:
+        bundle(course)
+    except InputError:
+        shutil.rmtree(course.root)  # It was empty, and half a course would block the next try.
+        raise
     return course
 
 
 def bundle(course: Course) -> Path:
     """Release what is in source/, and zip it with a wheel of the package."""
     verify(course.source(ASSIGNMENT) / "archives" / "lab")
+    _try_solution(course)
     with tempfile.TemporaryDirectory() as folder:
         wheel = Path(
             next(WheelBuilder(str(checkout())).build(directory=folder, versions=["standard"]))
@@ -83,3 +95,23 @@ def bundle(course: Course) -> Path:
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     write(course.root / BUNDLE, packed.getvalue())
     return course.root / BUNDLE
+
+
+def _try_solution(course: Course) -> None:
+    """Release nothing until the solution earns each test's points, and its parts add up to them."""
+    notebook = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
+    try:
+        Run(config=course.config, isolate=False).preprocess(notebook, course.resources("solution"))
+    except FailedRun as failure:
+        raise InputError(f"The solution does not run. {failure}") from None
+    for cell in filter(is_test, notebook.cells):
+        settle(cell)
+        earned, points = utils.determine_grade(cell)
+        full = f"Earned {points:g} of {points:g}."
+        adds_up = ".total()" not in cell.source or full in printed(cell)
+        if earned != points or not adds_up:
+            errors = [f"{o.ename}: {o.evalue}" for o in cell.outputs if o.output_type == "error"]
+            raise InputError(
+                f"{cell_name(cell)} has points={points:g}, but for the solution it says: "
+                + " ".join([printed(cell).strip(), *errors])
+            )

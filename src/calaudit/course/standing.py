@@ -15,7 +15,7 @@ from .marking import declared
 from .repair import Template
 from .step import cell_name, is_test, is_written, printed
 
-COMPLETE, NEEDS_MARKING, NOT_GRADED = "complete", "needs-marking", "not-graded"
+COMPLETE, NEEDS_MARKING, NOT_GRADED, BLANK = "complete", "needs-marking", "not-graded", "blank"
 
 
 @dataclass
@@ -107,19 +107,23 @@ def _add_marks(own: Standing, course: Course, book: Gradebook, written: set[str]
     own.auto_points = sum(grade.auto_score for grade in tests)
     own.status = NEEDS_MARKING if unmarked or stale else COMPLETE
     own.late |= found.assignment.total_seconds_late > 0
+    if all(grade.auto_score == 0 and grade.manual_score is None for grade in grades.values()):
+        own.status, own.marks = BLANK, {}
+        own.notes.append("Nothing is answered, so this may be the wrong file.")
+        return
     if own.status == COMPLETE:
         own.written_points = sum(own.marks[name] for name in written)
         own.total = found.score - (found.late_submission_penalty or 0)
     if stale:
         own.notes.append(
-            f"Regraded after it was marked. Confirm {listing(sorted(stale))} in Formgrader."
+            f"Regraded after it was marked. Check and Resolve {listing(sorted(stale))}."
         )
 
     notebook = nbformat.read(course.autograded(own.student), 4)
     own.declared_id = (declared(notebook) or [""])[0]
     if not own.declared_id:
         own.notes.append(
-            "No student id was declared, so the questions on their own archive scored 0."
+            "No student id was declared. Put it in their notebook in submitted/, and grade again."
         )
     for cell in notebook.cells:
         own.misconceptions |= set(TAG.findall(printed(cell))) if is_test(cell) else set()

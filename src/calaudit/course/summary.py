@@ -29,7 +29,7 @@ def write_summary(course: Course, found: Standings) -> Path:
         )
     attention = []
     for own in found.students:
-        low = own.auto_points is not None and own.auto_points < STRUGGLING * found.auto_max
+        low = own.marks != {} and (own.auto_points or 0) < STRUGGLING * found.auto_max
         notes = own.notes + [f"Only {own.auto_points or 0:g} automatic marks."] * low
         if notes:
             attention.append((own, notes))

@@ -1,6 +1,7 @@
 """What the lab's notebooks call: the student's archive, the charts and the widgets."""
 
 import os
+import re
 from typing import Any
 
 import altair as alt
@@ -40,7 +41,7 @@ def validate(table: pd.DataFrame) -> None:
     try:
         read_columns(table, plan())
     except InputError as error:
-        print(f"Refused: {error}")
+        print("Refused:", re.sub(r"\. [^.\n]*--.*", ".", str(error)))  # Without advice on flags.
     else:
         print(f"All {len(table):,} rows pass the schema.")
 

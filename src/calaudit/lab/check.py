@@ -1,28 +1,42 @@
 """The checks that a student sees. Passing one is a good sign; the marks use other data."""
 
+import inspect
 import os
+import sys
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import pandas as pd
 
 from ..stats.verdicts import VERDICTS
 from . import diagnose, diagrams
 from .diagnose import Function, close, practice_cases, table_of, word
-from .marks import expect
+from .marks import Mistake, expect
 
-P = ParamSpec("P")
-RECORDED = "Recorded. This check reads the form of your answer; it is marked after you hand in."
+RECORDED = "☐ Recorded, but not judged: this is marked after you hand in."
 
 
-def visible(check: Callable[P, str | None]) -> Callable[P, None]:
-    """Report a pass. While marking, do nothing, so that a failure cannot void partial credit."""
+def visible(check: Callable[..., str | None]) -> Callable[[], None]:
+    """Run a check on the notebook's variables that its parameters name.
 
-    @wraps(check)
-    def run(*args: P.args, **kwargs: P.kwargs) -> None:
-        if os.environ.get("NBGRADER_EXECUTION") != "autograde":
-            print(f"✓ {check(*args, **kwargs) or 'That works on the practice data.'}")
+    While marking it does nothing, so that its failure cannot void partial credit.
+    """
+
+    def run() -> None:
+        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            return
+        notebook = sys._getframe(1).f_globals
+        names = inspect.signature(check).parameters
+        for name in names:
+            expect(name in notebook, f"{name} is not defined. Run the answer cell above first.")
+        try:
+            said = check(*(notebook[name] for name in names))
+        except Mistake:
+            raise
+        except Exception as error:
+            said = str(error).strip().partition("\n")[0][:200]
+            raise Mistake(f"your code raised {type(error).__name__}: {said}") from None
+        print(said or "✓ That works on the practice data.")
 
     return run
 
@@ -77,24 +91,24 @@ def table(reliability: Function) -> None:
 
 
 @visible
-def ece(function: Function) -> None:
-    diagnose.ece(function, table_of(practice_cases(1)))
+def ece(ece: Function) -> None:
+    diagnose.ece(ece, table_of(practice_cases(1)))
 
 
 @visible
-def aggregate_diagram(draw: Function, claim: Any) -> str:
+def aggregate_diagram(draw_aggregate: Function, aggregate_claim: Any) -> str:
     bins = table_of(practice_cases(1))
-    drawn = diagrams.layers(draw, bins)
+    drawn = diagrams.layers(draw_aggregate, bins)
     diagrams.points(drawn, bins)
     diagrams.counts(drawn, bins)
-    one_of("aggregate_claim", claim, ("a", "b", "c", "d"))
-    return "Your diagram works. Your claim is recorded, and is marked after you hand in."
+    one_of("aggregate_claim", aggregate_claim, ("a", "b", "c", "d"))
+    return f"✓ Your diagram works. Your claim: {RECORDED}"
 
 
 @visible
-def stratified_diagram(draw: Function) -> None:
+def stratified_diagram(draw_stratified: Function) -> None:
     bins = table_of(practice_cases(1), split=True)
-    drawn = diagrams.layers(draw, bins)
+    drawn = diagrams.layers(draw_stratified, bins)
     diagrams.split(drawn, bins)
     diagrams.intervals(drawn, bins)
 
@@ -113,7 +127,7 @@ def mixture(mix: Function, wet_season: Any, breaking_share: Any) -> str:
     diagnose.mix(mix, 0.7, 0.3, 0.8)
     fraction("wet_season", wet_season)
     fraction("breaking_share", breaking_share)
-    return "Your function works. Your two numbers are recorded, and are marked after you hand in."
+    return f"✓ Your function works. Your two numbers: {RECORDED}"
 
 
 def claimed(claims: Any) -> dict[str, list[str]]:
@@ -146,9 +160,8 @@ def domain(claims: Any, too_high_in: Any, in_snow: Any) -> str:
     return RECORDED
 
 
-@visible
-def number(answer: Any, wanted: float, hint: str, within: float = 0.002) -> str:
+def number(answer: Any, wanted: float, hint: str, within: float = 0.002) -> None:
     """A self-check for the unmarked notebooks."""
     expect(answer is not ..., "replace the ... with your answer.")
     expect(close(answer, wanted, within), hint)
-    return "Right."
+    print("✓ Right.")

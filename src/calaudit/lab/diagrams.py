@@ -80,8 +80,12 @@ def split(drawn: list[Layer], table: pd.DataFrame) -> None:
 
 def intervals(drawn: list[Layer], table: pd.DataFrame) -> None:
     ends = [(table["ci_low"], table["ci_high"]), (table["ci_high"], table["ci_low"])]
-    shown = any(layer.shows("y", a) and layer.shows("y2", b) for layer in drawn for a, b in ends)
-    expect(shown, "no mark runs from ci_low (y) to ci_high (y2).")
+    bars = [
+        layer for layer in drawn for a, b in ends if layer.shows("y", a) and layer.shows("y2", b)
+    ]
+    expect(bars, "no mark runs from ci_low (y) to ci_high (y2).")
+    placed = any(layer.shows("x", table["mean_probability"]) for layer in bars)
+    expect(placed, "your intervals are not at their points. They need the same x.")
 
 
 def _units(spec: dict, encoding: dict, data: dict) -> Iterator[tuple[dict, dict]]:

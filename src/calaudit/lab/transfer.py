@@ -89,7 +89,7 @@ class OwnAudit(widgets.VBox):
             try:
                 action()
             except (InputError, OSError) as error:
-                hint = "An option written as --name has a box under “More options”." * (
+                hint = "--success, --void, --scale and the like are under “More options”." * (
                     "--" in str(error)
                 )
                 place.value = REFUSAL.format(html.escape(f"{error}\n{hint}"))

@@ -56,8 +56,8 @@ def numbers(cells: pd.Series) -> Numbers:
         try:
             read.value[rows] = _floats(block)
         except ValueError:
-            codes, distinct = pd.factorize(block, use_na_sentinel=False)
-            text = tidy(pd.Series(distinct)).str.lower()
+            codes, distinct = _distinct(block)
+            text = distinct.str.lower()
             bare = (
                 text.str.removesuffix("%").str.strip().str.replace(",", ".").str.replace("−", "-")
             )
@@ -68,6 +68,13 @@ def numbers(cells: pd.Series) -> Numbers:
     return read
 
 
+def _distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """The distinct values as tidy text, and which of them each row holds."""
+    cells = cells.astype("str") if cells.dtype == object else cells
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return codes, tidy(pd.Series(distinct))
+
+
 def _floats(cells: pd.Series) -> np.ndarray:
     if cells.dtype.kind not in "biuf":
         cells = cells.astype("str").astype("float64[pyarrow]")
@@ -76,8 +83,8 @@ def _floats(cells: pd.Series) -> np.ndarray:
 
 def labels(cells: pd.Series) -> pd.Categorical:
     """Cells as tidy text. Only the distinct values are worked on, not the rows."""
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    merged, names = pd.factorize(tidy(pd.Series(distinct)))
+    codes, distinct = _distinct(cells)
+    merged, names = pd.factorize(distinct)
     return pd.Categorical.from_codes(merged.astype(np.int32)[codes], names, validate=False)
 
 

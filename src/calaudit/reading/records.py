@@ -12,6 +12,8 @@ def read_json(text: str, name: str, lines: bool) -> pd.DataFrame:
     """A list of records, one record a line, lists of equal length, or one list under a key."""
     try:
         stored = json.loads("[" + _as_list(text) + "]" if lines else text)
+        # An emoji that was cut in half is legal in JSON, but nowhere else.
+        stored = json.loads(json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
     except (json.JSONDecodeError, RecursionError) as error:
         hint = " For one record a line, name the file .jsonl." * ("Extra data" in str(error))
         raise InputError(f"{name} is not valid JSON: {error}.{hint}") from None

@@ -14,7 +14,7 @@ def to_unit(
     value = np.column_stack([column.value for column in columns])
     signed = np.column_stack([column.percent for column in columns])
     label = ", ".join(repr(name.strip()) for name in names)
-    reason = "the plan says so" if scale == "percent" else None
+    reason = "the scale was given as percent" if scale == "percent" else None
     if scale is None:
         bare = value[~signed] if signed.any() else value
         above, given = np.count_nonzero(bare > 1), np.count_nonzero(~np.isnan(bare))

@@ -38,7 +38,10 @@ def rules(frame: pd.DataFrame, plan: AuditPlan, rescaled: Container[str]) -> lis
                 complaint = "is not a decimal price, which is above 1"
                 found.append(Rule(column, lambda s: ~((s <= 1) | (s > 1e9)), complaint, [name]))
                 continue
-            complaint = "is above 1. Correct it or, if these are percentages, give --scale percent"
+            complaint = (
+                "is above 1. Correct it, or add a % sign. "
+                "Only if the whole column is in percent, give --scale percent"
+            )
             if role in rescaled:
                 complaint = "is above 100%"
             found.append(Rule(column, lambda s: ~(s < 0), "is below 0", [name]))

@@ -111,8 +111,8 @@ def _overlay(rows: list[dict[str, Any]], tolerance: float, title: str) -> Any:
     layers = backdrop(tolerance)
     if "ci_low" in rows[0]:
         layers.append(marks.mark_rule(strokeWidth=2).encode(up("ci_low"), y2="ci_high:Q"))
-    layers.append(
-        marks.mark_point(filled=True, size=80, opacity=1).encode(
+    layers.append(  # Open shapes, so that one condition's point cannot hide another's.
+        marks.mark_point(filled=not several, size=80, strokeWidth=2, opacity=1).encode(
             up("observed"), shape=alt.Shape("stratum:N", scale=shapes, legend=legend), tooltip=tips
         )
     )

@@ -19,8 +19,8 @@ PAGE = "report.html"
 
 
 def save(audit: Audit, folder: Path) -> Path:
-    """Write the report. An earlier one is replaced only if nobody has edited it."""
-    _check_free(folder)
+    """Write the report. It replaces only an unedited report of the same files."""
+    _check_free(folder, audit)
     files = {name: write_one(audit).encode() for name, write_one in WRITERS.items()}
     files["bins.csv"] = b"\xef\xbb\xbf" + files["bins.csv"]  # Tells Excel that it is UTF-8.
     options = audit.plan.options()
@@ -88,7 +88,7 @@ WRITERS = {
 }
 
 
-def _check_free(folder: Path) -> None:
+def _check_free(folder: Path, audit: Audit) -> None:
     if folder.is_file():
         raise InputError(f"{folder} is a file. The report needs a folder.")
     earlier = read_manifest(folder) or {}
@@ -99,3 +99,9 @@ def _check_free(folder: Path) -> None:
                 f"{path} has been edited, or is not part of a report, so nothing was written. "
                 "Move it, or choose another folder."
             )
+    if ours:
+        same = {o["name"] for o in earlier["inputs"]} == {o.name for o in audit.cases.origins}
+        loses_limits = "limits" in earlier["plan"]["options"] and not audit.plan.limits
+        if loses_limits or not same:
+            kind = "with limits of your own" if same else "of other files"
+            raise InputError(f"{folder} holds a report {kind}. Move it, or choose another folder.")

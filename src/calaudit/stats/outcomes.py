@@ -10,12 +10,14 @@ def implied(odds: np.ndarray) -> np.ndarray:
 
 
 def sums_to_one(p: np.ndarray) -> np.ndarray:
-    """Does each row add to 1, as nearly as rounding to the decimals in use allows?
+    """Does each row add to 1, as nearly as rounding to its own decimals allows?
 
-    Rounding is taken to be no coarser than whole percentages, and no finer than six decimals.
+    Rounding is taken to be from two to six decimals, and never to excuse more than 0.05.
     """
-    decimals = next((d for d in range(2, 6) if not np.any(np.abs(p - p.round(d)) > 1e-9)), 6)
-    return ~(np.abs(p.sum(axis=1) - 1) > p.shape[1] * 0.5 * 10.0**-decimals + 1e-9)
+    unit = np.full(len(p), 1e-6)
+    for decimals in (5, 4, 3, 2):
+        unit[np.all(np.abs(p - p.round(decimals)) < 1e-9, axis=1)] = 10.0**-decimals
+    return ~(np.abs(p.sum(axis=1) - 1) > np.minimum(p.shape[1] * unit / 2, 0.05) + 1e-9)
 
 
 def favourite(p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
