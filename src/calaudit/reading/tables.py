@@ -13,7 +13,7 @@ from ..files import MAX_BYTES, check_size, decode, read_bytes
 from ..lock import check_lock
 from .delimited import read_delimited
 from .header import locate
-from .records import read_json
+from .json_records import read_json
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")

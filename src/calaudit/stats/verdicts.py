@@ -9,7 +9,6 @@ from .bins import Tally, wilson
 SUPPORTED, CONTRADICTED = "supported", "contradicted"
 UNDECIDED, NO_EVIDENCE = "undecided", "no evidence"
 VERDICTS = (SUPPORTED, CONTRADICTED, UNDECIDED, NO_EVIDENCE)
-TOLERANCE = 0.10
 DRAWS = 4000
 # The promise is 5%. Aiming at 4% leaves room for the error of a limit that is itself simulated.
 FALSE_ALARMS = 0.04
