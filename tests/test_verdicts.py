@@ -123,14 +123,13 @@ def test_a_small_log_still_learns_something():
     assert calaudit.audit(forecaster(49)).statement.startswith("Too few cases")
     assert calaudit.audit(forecaster(50)).statement.startswith("Scope")
     assert (
-        "looks overconfident"
-        in paragraphs(calaudit.audit(forecaster(250, confidence=3)))["Overall"]
+        "look overconfident" in paragraphs(calaudit.audit(forecaster(250, confidence=3)))["Overall"]
     )
     assert (
-        "looks underconfident"
+        "look underconfident"
         in paragraphs(calaudit.audit(forecaster(250, confidence=0.2)))["Overall"]
     )
-    assert "looks too high" in paragraphs(calaudit.audit(forecaster(250, lean=1)))["Overall"]
+    assert "look too high" in paragraphs(calaudit.audit(forecaster(250, lean=1)))["Overall"]
 
 
 def test_the_base_rate_is_calibrated_and_has_no_resolution():

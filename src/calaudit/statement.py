@@ -104,7 +104,7 @@ def _undecided(view: View, plan: AuditPlan) -> str:
     if best["possible_error"] <= plan.tolerance:
         size += f" (against a margin of only {points(best['margin'])})"
     if points(worst["possible_error"]) != points(best["possible_error"]):
-        size += f" in the best-known bin, and {points(worst['possible_error'])} in the least known"
+        size += f" in one bin, and as much as {points(worst['possible_error'])} in another"
     return f"The cases settle nothing {_places(found, plan)}. The error could be up to {size}."
 
 
@@ -193,7 +193,7 @@ def _lean(lean: Lean, over: str, under: str) -> str:
     if lean.high < 0 or lean.low > 0:
         near, far = sorted([abs(lean.low), abs(lean.high)])
         return (
-            f"that looks {over if lean.high < 0 else under}, by {points(near).split()[0]} to "
+            f"the forecasts look {over if lean.high < 0 else under}, by {points(near).split()[0]} to "
             f"{points(far)} (95% interval)"
         )
     return (
