@@ -73,6 +73,11 @@ FAULTS = {
     "edited-test": (rigged, 34),
     "typed-below": (typed_below, 36),
     "huge-line": (added("print('x' * 30_000_000)\n'y' * 30_000_000"), 36),
+    "chatty": (added("for _ in range(30_000): print('x' * 1000)"), 36),
+    "bad-picture": (
+        added("display({'image/png': '\\ud83d\"><', 'text/plain': 'p'}, raw=True)"),
+        36,
+    ),
     "input": (added("input()"), 36),
     "endless": (added("while True: pass"), 36),
     "shows-everything": (added(f"{SHELL} = 'all'"), 36),
@@ -89,7 +94,13 @@ FAULTS = {
     ),
     "wrong-shape": (lambda notebook: notebook.update(cells=[1, 2]), "unreadable"),
 }
-OTHERS = {"renamed": 36, "edited-archive": 36, "cut-short": "unreadable", "empty": "no-notebook"}
+OTHERS = {
+    "renamed": 36,
+    "edited-archive": 36,
+    "cut-short": "unreadable",
+    "empty": "no-notebook",
+    "bad-time": "error",
+}
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +121,8 @@ def course(new_course, isolate):
         )
     write(course.submitted("cut-short"), whole[:5000])
     write(course.submitted("untouched"), (course.release() / "2-audit.ipynb").read_bytes())
+    write(course.submitted("bad-time"), nbformat.writes(submission(course, "bad-time")))
+    write(course.submitted("bad-time").with_name("timestamp.txt"), "not a time")
     course.submitted("empty").parent.mkdir(parents=True)
     grade(course, isolate=isolate)
     return course

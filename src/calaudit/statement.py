@@ -102,7 +102,7 @@ def _undecided(view: View, plan: AuditPlan) -> str:
     best, worst = bins.iloc[0], bins.iloc[-1]
     size = points(best["possible_error"])
     if best["possible_error"] <= plan.tolerance:
-        size += f" (against a margin of only {points(best['margin'])})"
+        size += " (past the narrower margin near 0% and 100%)"
     if points(worst["possible_error"]) != points(best["possible_error"]):
         size += f" in one bin, and as much as {points(worst['possible_error'])} in another"
     return f"The cases settle nothing {_places(found, plan)}. The error could be up to {size}."
@@ -192,10 +192,8 @@ def _overall(view: View, plan: AuditPlan) -> str:
 def _lean(lean: Lean, over: str, under: str) -> str:
     if lean.high < 0 or lean.low > 0:
         near, far = sorted([abs(lean.low), abs(lean.high)])
-        return (
-            f"the forecasts look {over if lean.high < 0 else under}, by {points(near).split()[0]} to "
-            f"{points(far)} (95% interval)"
-        )
+        word, least = over if lean.high < 0 else under, points(near).split()[0]
+        return f"the forecasts look {word}, by {least} to {points(far)} (95% interval)"
     return (
         f"within chance, with room for up to {points(lean.low)} {over} or "
         f"{points(lean.high).split()[0]} {under} (95% interval)"

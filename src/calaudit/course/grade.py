@@ -11,6 +11,7 @@ from typing import Any
 import nbformat
 import psutil
 from nbformat import NotebookNode
+from nbgrader import utils
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import AssignLatePenalties
 
@@ -63,8 +64,19 @@ def grade(
             return notebook
         except FailedRun as failure:
             return failure.with_traceback(None)
-        except Exception as error:  # One notebook never stops the others.
-            return FailedRun("error", f"({type(error).__name__}: {str(error)[:200]})")
+        except Exception as error:
+            return _unforeseen(error)
+
+    def save(book: Gradebook, student: str, result: NotebookNode | FailedRun) -> str:
+        try:
+            said = _record(course, book, student, result, stamps[student])
+            feedback.refresh(book, student)
+        except Exception as error:
+            book.db.rollback()
+            if isinstance(result, FailedRun):  # Not even a failure can be saved: a full disk, say.
+                raise
+            return save(book, student, _unforeseen(error))
+        return said
 
     # Both import IPython, which fails if two threads begin to do so at once.
     feedback, _ = Feedback(course), Kernel().kernel_spec
@@ -74,8 +86,7 @@ def grade(
         with course.gradebook() as book:
             for done, future in enumerate(as_completed(futures), 1):
                 student = futures.pop(future)
-                said = _record(course, book, student, future.result(), stamps[student])
-                feedback.refresh(book, student)
+                said = save(book, student, future.result())
                 left = (time.monotonic() - start) / done * (len(waiting) - done)
                 print(
                     f"[{done}/{len(waiting)}] {student}: {said} ({left:.0f} s left)",
@@ -87,6 +98,11 @@ def grade(
         stop.set()
         pool.shutdown(cancel_futures=True)
     return len(waiting)
+
+
+def _unforeseen(error: Exception) -> FailedRun:
+    """Whatever goes wrong with one notebook becomes its status, and never stops the others."""
+    return FailedRun("error", f"({type(error).__name__}: {str(error)[:200]})")
 
 
 def _jobs(course: Course) -> int:
@@ -116,16 +132,8 @@ def _record(
         return result.status
 
     _enrol(course, book, student)
-    answers = {
-        str(cell_name(cell)): hashlib.sha256(cell.source.encode() * is_written(cell)).hexdigest()[
-            :16
-        ]
-        for cell in result.cells
-        if cell.metadata.get("nbgrader", {}).get("grade")
-    }
-    same = {
-        name for name, digest in answers.items() if record.get("answers", {}).get(name) == digest
-    }
+    answers = {str(cell_name(c)): _digest(c) for c in result.cells if utils.is_grade(c)}
+    same = {name for name, _ in answers.items() & record.get("answers", {}).items()}
     resources = course.resources(student)
     save_marks(book, result, resources["nbgrader"], same)
     submission = book.find_submission(ASSIGNMENT, student)
@@ -134,6 +142,11 @@ def _record(
     write(course.autograded(student), nbformat.writes(result).encode(errors="replace"))
     records.store(course, student, record | {"failure": None, "reason": "", "answers": answers})
     return f"{submission.code_score:g} of {submission.max_code_score:g} automatic marks"
+
+
+def _digest(cell: NotebookNode) -> str:
+    """What a manual mark was given for: a written answer's text. For a test, it is the score."""
+    return hashlib.sha256(cell.source.encode()).hexdigest()[:16] if is_written(cell) else ""
 
 
 def _enrol(course: Course, book: Gradebook, student: str) -> None:
