@@ -31,9 +31,9 @@ SCRIPT = """
 import json, sys
 import pandas as pd
 from sklearn.calibration import calibration_curve
-frame = pd.read_csv(sys.argv[1])
+frame, bins = pd.read_csv(sys.argv[1]), {"n_bins": 10, "strategy": "uniform"}
 print(json.dumps({
-    name: calibration_curve(rows.outcome, rows.probability, n_bins=10)[0].tolist()
+    name: calibration_curve(rows.outcome, rows.probability, **bins)[0].tolist()
     for name, rows in frame.groupby("condition")
 }))
 """
@@ -64,11 +64,14 @@ def stratified(p, y, by):
 
 
 def corp(p, y, by):
-    def theirs():
-        fitted = IsotonicRegression().fit(p, y).predict(p)
-        return np.mean((p - y) ** 2) - np.mean((fitted - y) ** 2)
+    """The peer is timed on its fit alone, though it would still have to predict and score."""
+    grid = np.linspace(0.2, 0.8, 7)
 
-    return lambda: calaudit.corp(probability=p, outcome=y).mcb, theirs, 1e-9
+    def ours():
+        fit = calaudit.corp(probability=p, outcome=y)
+        return np.interp(grid, fit.probability, fit.observed)
+
+    return ours, lambda: IsotonicRegression().fit(p, y).predict(grid), 1e-9
 
 
 def bands(p, y, by):

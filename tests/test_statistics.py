@@ -23,7 +23,7 @@ def arrays(n, seed=0, decimals=15, **faults):
 def test_table_matches_scikit_learn_and_scipy(n):
     p, y = arrays(n)
     table = calaudit.reliability_table(probability=p, outcome=y, bins=10)
-    observed, stated = calibration_curve(y, p, n_bins=10)
+    observed, stated = calibration_curve(y, p, n_bins=10, strategy="uniform")
     assert table.observed.to_numpy() == approx(observed)
     assert table.mean_probability.to_numpy() == approx(stated)
     for row in table.itertuples():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..cli import Arguments, command
 from ..errors import InputError
 from ..kit import open_lab
+from ..words import count
 
 if TYPE_CHECKING:
     from .layout import Course
@@ -77,7 +78,7 @@ def _collect(arguments: Arguments) -> None:
     from .collect import collect
 
     done = collect(_course(arguments), arguments.download)
-    print(f"Collected {done.placed} students, and left {done.unchanged} unchanged.")
+    print(f"Collected {count(done.placed, 'student')}, and left {done.unchanged} unchanged.")
     _list("Not placed", done.unplaced)
 
 
