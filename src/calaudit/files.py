@@ -70,6 +70,14 @@ def write(path: Path, content: str | bytes) -> None:
     partial.replace(path)
 
 
+def read_stored(path: Path, consequence: str = "") -> Any:
+    """One of calaudit's own JSON files. A damaged one is refused, with what follows from that."""
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged{consequence}: {error}.") from None
+
+
 def json_text(value: Any) -> str:
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 

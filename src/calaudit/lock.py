@@ -1,13 +1,12 @@
 """Locks: a manifest of SHA-256 hashes shows that files have not changed since it was written."""
 
 import hashlib
-import json
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
-from .files import files_under, json_text, read_bytes, write
+from .files import files_under, json_text, read_bytes, read_stored, write
 
 MANIFEST = "manifest.json"
 FORMAT = 1
@@ -29,10 +28,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     path = folder / MANIFEST
     if not path.is_file():
         return None
-    try:
-        stored = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged, so its lock cannot be checked: {error}.") from None
+    stored = read_stored(path, ", so its lock cannot be checked")
     if not isinstance(stored, dict) or "calaudit" not in stored:
         return None
     if stored.get("format") != FORMAT or not isinstance(stored.get("files"), dict):
@@ -44,9 +40,10 @@ def lock(path: str | Path) -> list[str]:
     """Lock a folder's files, or one file, and return their names. A broken lock is not renewed."""
     path = Path(path)
     folder = path if path.is_dir() else path.parent
-    if read_manifest(folder) is None and (folder / MANIFEST).exists():
+    manifest = read_manifest(folder)
+    if manifest is None and (folder / MANIFEST).exists():
         raise InputError(f"{folder / MANIFEST} belongs to another program. Use another folder.")
-    earlier = read_manifest(folder) or {"calaudit": "lock", "files": {}}
+    earlier = manifest or {"calaudit": "lock", "files": {}}
     if earlier["calaudit"] != "lock":
         raise InputError(f"{folder} holds a report, which its manifest already covers.")
     if changed := changes(folder, earlier["files"]):

@@ -15,7 +15,7 @@ from .errors import InputError
 from .files import json_text, read_bytes, write_new
 from .plan import AuditPlan
 from .reading import cells
-from .reading.cases import conditions, read_cases, stated
+from .reading.cases import conditions, read_cases, stated, unstated
 from .reading.columns import parse, wanted_columns
 from .reading.strata import ALL, BLANK, stratify
 from .reading.tables import Source, read_table
@@ -61,7 +61,7 @@ class Recalibration:
         table = read_table(source, wanted_columns(plan, outcomes=False), plan.sheet)
         frame = parse(table, plan, outcomes=False).frame
         p = stated(frame, plan)
-        given = ~np.isnan(p.reshape(len(p), -1)).any(axis=1)
+        given = ~unstated(p)
         stratum, labels = stratify(conditions(frame[given], plan), int(given.sum()))
         repaired = np.full(p.shape, np.nan)
         repaired[given] = self.apply(probability=p[given], by=np.array(labels)[stratum])

@@ -20,7 +20,7 @@ from .stats.bins import Bins, Tally
 from .stats.lean import Lean
 from .stats.scores import Skill
 from .stats.sensitivity import Choice, sensitivity
-from .stats.verdicts import margin
+from .stats.verdicts import beyond_margin, margin
 from .views import Event
 
 if TYPE_CHECKING:
@@ -84,7 +84,11 @@ class View:
         if not 0 <= share <= 1:
             raise InputError(f"The share must be between 0 and 1, not {share!r}.")
         mixed = mixture.remix(self.counts, list(self.strata).index(stratum), share)
-        rows = bin_rows(self.edges, mixed, margin=margin(mixed.stated, self.tolerance))
+        allowed, outside = (
+            margin(mixed.stated, self.tolerance),
+            beyond_margin(mixed, self.tolerance),
+        )
+        rows = bin_rows(self.edges, mixed, margin=allowed, beyond_margin=outside)
         return rows.drop(columns=["successes", "ci_low", "ci_high"])
 
 

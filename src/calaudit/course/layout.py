@@ -1,6 +1,5 @@
 """A course folder: nbgrader's own layout, and the few files that calaudit adds to it."""
 
-import json
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from ..errors import InputError
-from ..files import json_text, write
+from ..files import json_text, read_stored, write
 
 ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
 FORMAT = 1
@@ -82,10 +81,7 @@ class Course:
         path = self.root / name
         if not path.is_file():
             return None
-        try:
-            stored = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise InputError(f"{path} is damaged: {error}.") from None
+        stored = read_stored(path)
         if stored.pop("format", None) != FORMAT:
             raise InputError(f"{path} is not of format {FORMAT}. Try a newer calaudit.")
         return stored

@@ -39,8 +39,7 @@ class Template:
     ) -> None:
         self.notebook = nbformat.read(course.release(assignment) / f"{notebook}.ipynb", 4)
         self.cells = {name: cell for cell in self.notebook.cells if (name := cell_name(cell))}
-        self.released = {name: cell.source for name, cell in self.cells.items()}
-        self.by_text = {_squeezed(source): name for name, source in self.released.items()}
+        self.by_text = {_squeezed(cell.source): name for name, cell in self.cells.items()}
         with course.gradebook() as book:
             self._restore(book, assignment, notebook)
 
@@ -117,10 +116,9 @@ class Template:
             return
         parts = [answers[name]] if name in answers else []
         for place in (above, below):
-            own = [cell for cell in place if cell.kind != "code" or name not in answers]
-            parts += [cell.source for cell in own if cell.kind != "code"]
+            parts += [cell.source for cell in place if cell.kind != "code"]
             place[:] = [cell for cell in place if cell.kind == "code"]
-            if not parts and own:
+            if place and not parts:
                 parts.append("*No text here. See the code cell beside this one.*")
         if parts:
             answers[name] = "\n\n".join(parts)

@@ -42,7 +42,7 @@ def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
     excluded = {f"outside {' and '.join(plan.where)}": sum(part.filtered for part in parts)}
     probability = stated(frame, plan)
     outcome = frame["outcome"].to_numpy()
-    missing = np.isnan(probability) if probability.ndim == 1 else np.isnan(probability).any(axis=1)
+    missing = unstated(probability)
     reasons = {"no odds" if plan.odds else "no probability": missing}
     if plan.keep:
         outcome = _shared_outcome(frame)
@@ -79,6 +79,11 @@ def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
 
 def stated(frame: pd.DataFrame, plan: AuditPlan) -> np.ndarray:
     return implied(_role(frame, plan, "odds")) if plan.odds else _role(frame, plan, "probability")
+
+
+def unstated(p: np.ndarray) -> np.ndarray:
+    """The rows that lack their probability or, with classes, any one of them."""
+    return np.isnan(p) if p.ndim == 1 else np.isnan(p).any(axis=1)
 
 
 def conditions(frame: pd.DataFrame, plan: AuditPlan) -> list[tuple[str, pd.Categorical]]:

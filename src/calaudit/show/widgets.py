@@ -26,7 +26,7 @@ def mixture_slider(result: Audit, stratum: str | None = None) -> widgets.VBox:
 
     def frame() -> Frame:
         rows = view.remix(label, slider.value / 100)
-        outside = int((rows["gap"].abs() > rows["margin"] + 1e-9).sum())
+        outside = int(rows["beyond_margin"].sum())
         return rows, (
             f"At {slider.value}% {label}: {count(outside, 'bin')} outside the margin, and the "
             f"largest miss is {points(round(rows['gap'].abs().max(), 4))}. "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .bins import Tally
-from .verdicts import ROUNDING, margin, supported
+from .verdicts import beyond_margin, supported
 
 
 def shares(strata: Tally) -> np.ndarray:
@@ -31,8 +31,7 @@ def safe_shares(strata: Tally, stratum: int, tolerance: float) -> tuple[float, f
     if not agreed.any():
         return None
     own, grid = shares(strata)[stratum], np.arange(101) / 100
-    mixed = remix(strata, stratum, grid)
-    misses = np.abs(mixed.gap) > margin(mixed.stated, tolerance) + ROUNDING
+    misses = beyond_margin(remix(strata, stratum, grid), tolerance)
     broken = grid[misses[:, agreed].any(axis=1)]
     low = broken[broken < own].max(initial=-0.01) + 0.01
     high = broken[broken > own].min(initial=1.01) - 0.01

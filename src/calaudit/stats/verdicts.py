@@ -20,6 +20,11 @@ def margin(stated: np.ndarray, tolerance: float) -> np.ndarray:
     return np.minimum(tolerance, np.minimum(stated, 1 - stated))
 
 
+def beyond_margin(bins: Tally, tolerance: float) -> np.ndarray:
+    """Does the observed frequency miss by more than the margin, whatever its interval?"""
+    return np.abs(bins.gap) > margin(bins.stated, tolerance) + ROUNDING
+
+
 def possible_error(stated: np.ndarray, interval: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
     """The largest miss that the interval leaves room for."""
     return np.maximum(stated - interval[0], interval[1] - stated)
@@ -58,10 +63,8 @@ def contradicted_runs(bins: Tally, tolerance: float, limit: float) -> list[slice
         for stop, strength in enumerate(strengths, start + 1):
             if closed[stop - 1]:
                 break
-            if strength > limit + ROUNDING:
-                run = bins[start:stop].pooled()
-                if abs(run.gap) > margin(run.stated, tolerance) + ROUNDING:
-                    found.append((-strength, start, stop))
+            if strength > limit + ROUNDING and beyond_margin(bins[start:stop].pooled(), tolerance):
+                found.append((-strength, start, stop))
     runs = []
     for _, start, stop in sorted(found):
         if not closed[start:stop].any():
