@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from calaudit.course.layout import Course
-from calaudit.course.setup import init
-from calaudit.course.simulate import simulate
+from calaudit_course.authoring.simulate import simulate
+from calaudit_course.course import Course
+from calaudit_course.setup import init
 
 STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.course_id = 'calaudit'\n"
 

@@ -19,7 +19,7 @@ import psutil
 from jupyter_client.manager import start_new_kernel
 from playwright.sync_api import sync_playwright
 
-from calaudit.kit import copy_kit
+from calaudit.lab.kit import copy_kit
 from calaudit.synthetic import forecaster
 
 # From a key press on the slider until the chart in the page describes new data.

@@ -4,16 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import need
 
 from calaudit.cli import main
-
-ROOT = Path(__file__).parents[1]
-
-
-def need(present, reason):
-    """Skip where a tool is missing. `.ci/run` installs every tool, so there a gap is a failure."""
-    if not present:
-        (pytest.fail if os.environ.get("CALAUDIT_FULL_RUN") else pytest.skip)(reason)
 
 
 @pytest.fixture
@@ -57,7 +50,7 @@ def reference():
 
 @pytest.fixture(scope="session")
 def blank_course(tmp_path_factory):
-    from calaudit.course.setup import init
+    from calaudit_course.setup import init
 
     return init(tmp_path_factory.mktemp("blank") / "course")
 
@@ -74,14 +67,16 @@ def new_course(blank_course, tmp_path_factory):
 @pytest.fixture(scope="session")
 def isolate():
     """Whether to grade under bubblewrap: wherever it works."""
-    from calaudit.course.sandbox import obstacle
+    from calaudit_course.running.sandbox import obstacle
 
     return not obstacle()
 
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
 
     names = ("chromium", "chromium-browser", "google-chrome")
     program = os.environ.get("CALAUDIT_CHROMIUM") or next(

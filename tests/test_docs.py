@@ -6,11 +6,10 @@ import shutil
 from dataclasses import fields
 
 import pytest
-from conftest import ROOT
+from support import ROOT
 
 import calaudit
-from calaudit.cli import parser
-from calaudit.course.failures import REASONS
+from calaudit_course.running.failures import REASONS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "grading/guide.md"]
 TEXT = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
@@ -30,7 +29,7 @@ def test_page(page, cli, tmp_path, monkeypatch):
             elif kind == "console":
                 assert line in said
             elif kind == "sh" and (found := re.search(r"(?:^|uv run |&& )calaudit (.*)", line)):
-                assert parser().parse_args(shlex.split(found[1], comments=True)).action
+                assert "Usage:" in cli(*shlex.split(found[1], comments=True), "--help")
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", TEXT[page.name]):
         assert (page.parent / link).exists(), link
 

@@ -3,13 +3,13 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
 from pytest import approx
 from scipy.special import logit, softmax
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
+from support import ROOT
 
 import calaudit
 from calaudit.stats import holdout

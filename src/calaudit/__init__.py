@@ -1,16 +1,16 @@
 """Audit stated probabilities: where may they be believed, and where not?"""
 
 from importlib import import_module
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .auditing import audit
-    from .plan import AuditPlan
+    from .auditing import Audit, audit
+    from .findings.reliability import reliability_table
+    from .reading.plan import AuditPlan
     from .recalibration import Recalibration, recalibrate
-    from .reliability import reliability_table
-    from .results import Audit
     from .stats.drift import drift
     from .stats.isotonic import corp
     from .stats.kelly import backtest
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
-    "Audit": ".results",
-    "AuditPlan": ".plan",
+    "Audit": ".auditing",
+    "AuditPlan": ".reading.plan",
     "Recalibration": ".recalibration",
     "audit": ".auditing",
     "backtest": ".stats.kelly",
     "corp": ".stats.isotonic",
     "drift": ".stats.drift",
     "recalibrate": ".recalibration",
-    "reliability_table": ".reliability",
+    "reliability_table": ".findings.reliability",
     "smooth_ece": ".stats.smooth",
 }
 __all__ = [
@@ -36,6 +36,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "lock":
+        return import_module(".lock", __name__)
+    if name == "__version__":
+        return version("calaudit")
     if name not in _HOMES:
         raise AttributeError(f"module 'calaudit' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name], __name__), name)

@@ -4,26 +4,59 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from . import domain
-from .files import read_bytes
-from .lock import check_lock
-from .plan import AuditPlan
+from .findings import domain
+from .findings.events import Event, events
+from .findings.record import Findings
+from .findings.statement import Setting, write_statement
+from .findings.views import Group, Summary, View
 from .reading import cells
 from .reading.cases import read_cases
+from .reading.files import read_bytes
+from .reading.lock import check_lock
+from .reading.plan import AuditPlan
 from .reading.strata import ALL
 from .reading.tables import Origin, Source
-from .results import Audit, Group, Summary, View
-from .statement import Setting, write_statement
 from .stats import lean, scores, verdicts
 from .stats.bins import Bins, Tally, check_bins, default_count, make_bins, tally
-from .views import Event, events
+
+if TYPE_CHECKING:
+    from altair import TopLevelMixin
 
 PlanSource = AuditPlan | str | Path | None
+
+
+class Audit(Findings):
+    def diagram(self, stratified: bool = True) -> "TopLevelMixin":
+        """The main view's reliability diagram, as an Altair chart."""
+        from .show import charts
+
+        return charts.diagram(self.view, stratified)
+
+    def verdict_map(self) -> "TopLevelMixin":
+        from .show import charts
+
+        return charts.verdict_map(self.view)
+
+    def save(self, folder: str | Path) -> Path:
+        """Write the report into a folder, and return the path of its page."""
+        from .show.report import save
+
+        return save(self, Path(folder))
+
+    def __repr__(self) -> str:
+        from .show.terminal import summary
+
+        return summary(self)
+
+    def _repr_html_(self) -> str:
+        from .show.report import notebook_html
+
+        return notebook_html(self)
 
 
 def audit(source: Source | Sequence[Source], plan: PlanSource = None, **options: Any) -> Audit:

@@ -1,22 +1,55 @@
 """The command line. Each command imports what it needs, so that the others start fast."""
 
-import argparse
 import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from glob import glob
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+import click
+
 from .errors import InputError
-from .files import json_text, write_new
-from .kit import copy_kit, open_lab, require_teaching_tools
-from .plan import AuditPlan, blank_plan
+from .reading.files import json_text, write_new
+from .reading.plan import AuditPlan, blank_plan
 from .words import count, listing
 
 REFUSED, INTERRUPTED = 2, 130
-Arguments = argparse.Namespace
+PATH = click.Path(path_type=Path)
+TEACHING = ("course", "slides")
+
+
+class Commands(click.Group):
+    """calaudit's own commands, and those that calaudit-course adds by an entry point."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *TEACHING]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in TEACHING:
+            return self.commands.get(cmd_name)
+        for found in entry_points(group="calaudit.commands", name=cmd_name):
+            return found.load()
+        return not_installed
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="calaudit", message="calaudit %(version)s")
+def commands() -> None:
+    """Where may these probabilities be believed, and where not?"""
+
+
+@click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@click.argument("words", nargs=-1)
+def not_installed(words: Sequence[str]) -> None:
+    """For instructors. Needs the package calaudit-course."""
+    raise InputError(
+        "This command is in the instructor's package, calaudit-course. In a clone of the "
+        "repository, start it with `uv run`, or install both packages: pip install . ./grading"
+    )
 
 
 def run() -> int:
@@ -31,184 +64,159 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = parser().parse_args(argv)
-    # Where it is installed, jsonschema loads this format checker: a slow import that nothing uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
-        if "teaching" in arguments:
-            require_teaching_tools()
-        return arguments.action(arguments) or 0
+        return commands(argv, "calaudit", standalone_mode=False, windows_expand_args=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return REFUSED
     except (InputError, OSError) as error:
         print(f"calaudit: {error}", file=sys.stderr)
         return REFUSED
-    except KeyboardInterrupt:
-        print("\ncalaudit: stopped.", file=sys.stderr)
+    except click.Abort:
+        print("calaudit: stopped.", file=sys.stderr)
         return INTERRUPTED
 
 
-def command(
-    group: Any, name: str, action: Callable[[Arguments], int | None]
-) -> argparse.ArgumentParser:
-    """Add a subcommand, whose help is its function's docstring."""
-    added = group.add_parser(name, help=action.__doc__, description=action.__doc__)
-    added.set_defaults(action=action)
-    return added
+def option(*names: str, **details: Any) -> Callable:
+    """An option that takes one value. Given twice, it is refused and not quietly overwritten."""
 
-
-def parser() -> argparse.ArgumentParser:
-    from .course.cli import add_course_commands
-
-    top = argparse.ArgumentParser(
-        prog="calaudit", description="Where may these probabilities be believed, and where not?"
-    )
-    group = top.add_subparsers(required=True, metavar="COMMAND")
-
-    sub = command(group, "lab", _lab)
-    sub.add_argument("folder", nargs="?", type=Path, default=Path("calaudit-lab"), metavar="DIR")
-    sub.add_argument("--no-launch", action="store_true", help="Copy the kit only.")
-
-    sub = command(group, "audit", _audit)
-    _add_input(sub)
-    sub.add_argument("--json", action="store_true", help="Print the audit as JSON, and only that.")
-    sub.add_argument("--out", type=Path, metavar="DIR", help="Write the report into this folder.")
-
-    sub = command(group, "plan", _plan)
-    sub.add_argument("file", nargs="?", type=Path, default=Path("plan.toml"), metavar="FILE")
-    for name, action in (("lock", _lock), ("verify", _verify)):
-        sub = command(group, name, action)
-        sub.add_argument("path", type=Path, metavar="DIR", help="A folder, or one file in it.")
-
-    sub = command(group, "recalibrate", _recalibrate)
-    _add_input(sub)
-    sub.add_argument("--method", help="Override the choice: temperature, platt or isotonic.")
-    sub.add_argument("--out", type=Path, metavar="MAP", help="Save the map as this JSON file.")
-
-    sub = command(group, "apply", _apply)
-    sub.add_argument("map", type=Path, metavar="MAP")
-    sub.add_argument("file", type=Path, metavar="FILE")
-    sub.add_argument("--out", type=Path, metavar="CSV", help="Default: standard output.")
-    _add_options(sub, only=("probability", "odds", "by", "scale", "sheet"))
-
-    add_course_commands(group)
-    sub = command(group, "slides", _slides)
-    sub.add_argument("--out", type=Path, required=True, metavar="FILE")
-    sub.set_defaults(teaching=True)
-    return top
-
-
-def _add_input(sub: argparse.ArgumentParser) -> None:
-    sub.add_argument("files", nargs="+", metavar="FILE", help="CSV, TSV, xlsx, Parquet or JSON.")
-    sub.add_argument("--plan", type=Path, metavar="FILE", help="A plan. Other options override it.")
-    _add_options(sub)
-
-
-def _add_options(sub: argparse.ArgumentParser, only: Sequence[str] = ()) -> None:
-    for item in fields(AuditPlan):
-        if item.name in only or not only:
-            details = item.metadata
-            repeatable = isinstance(details["example"], list)
-            sub.add_argument(
-                f"--{item.name}",
-                action="append" if repeatable else "store",
-                type=str if repeatable else type(details["example"]),
-                choices=details.get("choices"),
-                metavar=details.get("name"),
-                help=details["help"] + " Repeatable." * repeatable,
+    def only_one(context: click.Context, flag: click.Parameter, values: Sequence[Any]) -> Any:
+        if len(set(values)) > 1:
+            raise InputError(
+                f"{names[0]} takes one value, but was given {listing(map(str, values))}."
             )
+        return values[0] if values else None
+
+    return click.option(*names, multiple=True, callback=only_one, **details)
 
 
-def _options(arguments: Arguments) -> dict[str, Any]:
-    given = {item.name: getattr(arguments, item.name, None) for item in fields(AuditPlan)}
-    return {name: value for name, value in given.items() if value is not None}
+def plan_options(*only: str) -> Callable:
+    """Give a command a flag for each option of the plan, or only for those named."""
+
+    def add_to(command: Callable) -> Callable:
+        for item in reversed(fields(AuditPlan)):
+            if only and item.name not in only:
+                continue
+            flag, about = "--" + item.name.replace("_", "-"), item.metadata
+            if isinstance(about["example"], list):
+                text = f"{about['help']} Repeatable."
+                add = click.option(flag, multiple=True, metavar=about.get("name"), help=text)
+            else:
+                kind = (
+                    click.Choice(about["choices"]) if "choices" in about else type(about["example"])
+                )
+                add = option(flag, type=kind, metavar=about.get("name"), help=about["help"])
+            command = add(command)
+        return command
+
+    return add_to
 
 
-def _files(arguments: Arguments) -> list[Path]:
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def expanded(names: Sequence[str]) -> list[str]:
     """The named files. Windows shells leave a * for the program to expand."""
-    paths = map(Path, arguments.files)
-    return [f for p in paths for f in ("*" in p.name and sorted(p.parent.glob(p.name)) or [p])]
+    files = []
+    for name in names:
+        matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207
+        files += matches or [name]
+    return files
 
 
-def _lab(arguments: Arguments) -> int | None:
+@commands.command()
+@click.argument("folder", type=PATH, required=False, metavar="[DIR]")
+@click.option("--no-launch", is_flag=True, help="Copy the kit only.")
+def lab(folder: Path | None, no_launch: bool) -> int:
     """Copy the student kit into a folder, keeping any work there, and open JupyterLab."""
-    added, kept = copy_kit(arguments.folder)
-    print(
-        f"The lab is in {arguments.folder}: {count(added, 'file')} added, {kept} left as they were."
-    )
-    return None if arguments.no_launch else open_lab(arguments.folder)
+    from .lab.kit import copy_kit, lab_folder, open_lab
+
+    folder = folder or lab_folder()
+    added, kept = copy_kit(folder)
+    print(f"The lab is in {folder}: {count(added, 'file')} added, {kept} left as they were.")
+    return 0 if no_launch else open_lab(folder)
 
 
-def _audit(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@option("--plan", type=PATH, metavar="FILE", help="A plan. Other options override it.")
+@option("--out", type=PATH, metavar="DIR", help="Write the report into this folder.")
+@click.option("--json", "as_json", is_flag=True, help="Print the audit as JSON, and only that.")
+@plan_options()
+def audit(files: list[str], plan: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Audit a file of probabilities and outcomes, and print its domain of validity."""
-    from .auditing import audit
-    from .show.terminal import progress
+    from . import auditing
+    from .show.progress import progress
 
-    files = _files(arguments)
-    with progress("Reading and auditing"):
-        result = audit(files, arguments.plan, **_options(arguments))
-    if arguments.out:
-        with progress("Writing the report"):
-            page = result.save(arguments.out)
-    if arguments.json:
+    with progress("Auditing"):
+        result = auditing.audit(expanded(files), plan, **given(options))
+        page = result.save(out) if out else None
+    if as_json:
         sys.stdout.write(json_text(result.to_dict()))
     else:
-        print(result, f"\n\nThe report is {page}" if arguments.out else "", sep="")
+        print(f"{result}\n\nThe report is {page}" if page else result)
 
 
-def _plan(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("file", type=PATH, default="plan.toml")
+def plan(file: Path) -> None:
     """Write a blank, commented audit plan."""
-    write_new(arguments.file, blank_plan())
-    print(f"Wrote {arguments.file}. Fill it in, then run: calaudit lock {arguments.file}")
+    write_new(file, blank_plan())
+    print(f"Wrote {file}. Fill it in, then run: calaudit lock {file}")
 
 
-def _lock(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("path", type=PATH)
+def lock(path: Path) -> None:
     """Record the SHA-256 of a folder's files, or of one file, in manifest.json."""
-    from .lock import lock
+    from .reading import lock
 
-    print(f"Locked {listing(lock(arguments.path))}. Any later change will be refused.")
+    print(f"Locked {listing(lock.lock(path))}. Any later change will be refused.")
 
 
-def _verify(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("path", type=PATH)
+def verify(path: Path) -> None:
     """Check a folder's files against its manifest.json."""
-    from .lock import unlisted, verify
+    from .reading import lock
 
-    checked = verify(arguments.path)
+    checked = lock.verify(path)
     print(f"Unchanged since locking: {listing(checked)}.")
-    if arguments.path.is_dir() and (others := unlisted(arguments.path, checked)):
+    if path.is_dir() and (others := lock.unlisted(path, checked)):
         print(f"Not covered by the lock: {listing(others)}.")
 
 
-def _recalibrate(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@option("--plan", type=PATH, metavar="FILE", help="A plan. Other options override it.")
+@option("--method", help="Override the choice: temperature, platt or isotonic.")
+@option("--out", type=PATH, metavar="MAP", help="Save the map as this JSON file.")
+@plan_options()
+def recalibrate(files: list[str], plan: Path, method: str, out: Path, **options: Any) -> None:
     """Compare repairs on held-out cases, and save the winning map."""
-    from .recalibration import recalibrate
-    from .show.terminal import progress, repair_summary
+    from . import recalibration
+    from .show.progress import progress
 
     with progress("Trying each repair"):
-        options = _options(arguments)
-        fitted = recalibrate(_files(arguments), arguments.plan, method=arguments.method, **options)
-    if arguments.out:
-        fitted.save(arguments.out)
-    print(repair_summary(fitted), f" Saved as {arguments.out}." if arguments.out else "", sep="")
+        fitted = recalibration.recalibrate(expanded(files), plan, method=method, **given(options))
+    if out:
+        fitted.save(out)
+    print(f"{fitted} Saved as {out}." if out else fitted)
 
 
-def _apply(arguments: Arguments) -> None:
+@commands.command()
+@click.argument("repair", type=PATH, metavar="MAP")
+@click.argument("file", type=PATH)
+@option("--out", type=PATH, metavar="CSV", help="Default: standard output.")
+@plan_options("probability", "odds", "by", "scale", "sheet")
+def apply(repair: Path, file: Path, out: Path, **options: Any) -> None:
     """Apply a saved map to new probabilities, and write the rows as CSV."""
     from .recalibration import Recalibration
     from .show.sheets import csv_text
 
-    text = csv_text(
-        Recalibration.load(arguments.map).apply_to(arguments.file, **_options(arguments))
-    )
-    if arguments.out:
-        write_new(arguments.out, text.encode("utf-8-sig"))
+    text = csv_text(Recalibration.load(repair).apply_to(file, **given(options)))
+    if out:
+        write_new(out, text.encode("utf-8-sig"))
     else:
         sys.stdout.write(text)
-
-
-def _slides(arguments: Arguments) -> None:
-    """Build the lecture deck as one offline HTML file. Needs a checkout."""
-    from .slides import save_deck
-
-    save_deck(arguments.out)
-    print(
-        f"Wrote {arguments.out}. Press S for speaker notes; add ?print-pdf to its address to print."
-    )

@@ -12,13 +12,15 @@ from numpy.typing import ArrayLike
 
 from .auditing import PlanSource, resolve_plan
 from .errors import InputError
-from .files import json_text, read_bytes, write_new
-from .plan import AuditPlan
+from .findings.diagnostics import score_table
 from .reading import cells
 from .reading.cases import conditions, read_cases, stated, unstated
 from .reading.columns import parse, wanted_columns
+from .reading.files import json_text, read_bytes, write_new
+from .reading.plan import AuditPlan
 from .reading.strata import ALL, BLANK, stratify
 from .reading.tables import Source, read_table
+from .show import terminal
 from .stats import holdout, maps
 from .stats.arrays import probabilities, same_length
 from .stats.outcomes import sums_to_one
@@ -39,6 +41,9 @@ class Recalibration:
     maps: dict[str, maps.Parameters | None]
     plan: AuditPlan
     scores: pd.DataFrame = field(compare=False)
+
+    def __str__(self) -> str:
+        return terminal.repair_summary(self.scores, self.method, bool(self.plan.by))
 
     def apply(self, *, probability: ArrayLike, by: ArrayLike | None = None) -> np.ndarray:
         """Repair new probabilities. With classes, give one column for each."""
@@ -139,18 +144,4 @@ def recalibrate(
         maps={label: fitted.get(s) for s, label in enumerate(labels)},
         plan=reading if by_condition else replace(reading, by=()),
         scores=score_table(trial),
-    )
-
-
-def score_table(trial: holdout.Trial) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "method": candidate.method,
-            "fitted": "by condition" if candidate.by_condition else "overall",
-            "held_out_log_loss": candidate.log_loss,
-            "gain": candidate.gain,
-            "gain_error": candidate.gain_error,
-            "winner": candidate is trial.winner,
-        }
-        for candidate in trial.candidates
     )

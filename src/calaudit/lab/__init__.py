@@ -8,10 +8,11 @@ import altair as alt
 import pandas as pd
 from IPython.display import Markdown
 
+from ..auditing import Audit
 from ..errors import InputError
 from ..reading.columns import read_columns
-from ..results import Audit
 from ..show import charts
+from ..stats.margin import Margin
 from .student import archive, audit, broken_copy, cases, folder, lecture, plan, races, variant
 
 __all__ = [
@@ -48,18 +49,22 @@ def validate(table: pd.DataFrame) -> None:
 
 def backdrop() -> Any:
     """Square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
-    return alt.layer(*charts.backdrop(plan().tolerance), width=charts.SIZE, height=charts.SIZE)
+    return alt.layer(
+        *charts.backdrop(Margin(plan().tolerance, plan().factor)),
+        width=charts.SIZE,
+        height=charts.SIZE,
+    )
 
 
 def mixture_slider(result: Audit) -> Any:
     if os.environ.get("NBGRADER_EXECUTION"):  # Nobody is there to move it.
         return None
-    from ..show import widgets
+    from . import widgets
 
     return widgets.mixture_slider(result)
 
 
 def sample_size_explorer() -> Any:
-    from ..show import widgets
+    from . import widgets
 
     return widgets.sample_size_explorer()

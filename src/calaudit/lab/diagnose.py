@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..reliability import reliability_table
+from ..findings.reliability import reliability_table
 from .marks import Mistake, expect
 
 Function = Callable[..., Any]

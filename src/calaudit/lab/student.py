@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from .. import auditing
+from ..auditing import Audit
 from ..errors import InputError
-from ..files import read_bytes
-from ..lock import check_lock
-from ..plan import AuditPlan
-from ..results import Audit
+from ..reading.files import read_bytes
+from ..reading.lock import check_lock
+from ..reading.plan import AuditPlan
 
 VARIANTS = 12
 HOME = Path.cwd()  # The notebook's folder, even if the student later changes directory.

@@ -7,11 +7,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..auditing import audit
+from ..auditing import Audit, audit
 from ..errors import InputError
 from ..reading.header import matches
 from ..reading.tables import Source, Upload, read_table
-from ..results import Audit
 from ..show.report import notebook_html
 
 GUESSES = {"probability": "probability", "outcome": "outcome", "reference": "market probability"}

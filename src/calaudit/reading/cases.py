@@ -1,19 +1,28 @@
 """Cases: the rows that the audit uses. Every other row is counted under a named reason."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
 from ..errors import InputError
-from ..plan import AuditPlan
 from ..stats.outcomes import implied
 from .columns import Parsed, read_columns
 from .event import UNRESOLVED, VOID
+from .plan import AuditPlan
 from .strata import stratify
 from .tables import Origin, Source
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The columns by which rows hang together, and how many clusters they make."""
+
+    columns: list[str]
+    clusters: int
+    declared: bool  # Named in the plan, and not merely noticed.
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,10 @@ class Cases:
     excluded: dict[str, int]
     origins: list[Origin]
     notes: list[str]
+    cluster: np.ndarray | None = None  # Each case's cluster, numbered from 0 with no gaps.
+    dependence: Dependence | None = None
+    # For each condition that is examined by itself: each case's stratum, and the labels.
+    each: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.outcome)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow
 
-from ..plan import AuditPlan
 from . import cells
 from .event import UNRESOLVED, failure_labels, outcome_codes
+from .plan import AuditPlan
 from .scale import to_unit
 from .schema import validate
 from .tables import Origin, Source, Table, read_table

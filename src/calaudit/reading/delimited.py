@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
-from ..files import encoding_of
+from .files import encoding_of
 from .header import SEARCH_ROWS, find_header, score
 
 SEPARATORS = ",;\t|"

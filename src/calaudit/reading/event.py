@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..plan import AuditPlan
 from . import cells
 from .header import matches
+from .plan import AuditPlan
 from .tables import Table
 
 # An outcome's code is 0 or 1, or a class's number, or one of these.

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..plan import suggestion
+from .plan import suggestion
 
 SEARCH_ROWS = 50
 PERCENT = re.compile(r"[ _]*[(\[]?(in )?(%|(?<![a-z])(percent(age)?|pct)(?![a-z]))[)\]]?")

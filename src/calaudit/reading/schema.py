@@ -8,10 +8,10 @@ import pandas as pd
 import pandera.pandas as pa
 
 from ..errors import InputError
-from ..plan import AuditPlan
 from ..stats.outcomes import sums_to_one
 from . import cells
 from .event import IMPOSSIBLE, UNKNOWN
+from .plan import AuditPlan
 from .tables import Table
 
 SHOWN = 20  # Rows listed for each kind of fault in each column. The rest are counted.

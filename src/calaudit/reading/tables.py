@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
-from ..files import MAX_BYTES, check_size, decode, read_bytes
-from ..lock import check_lock
 from .delimited import read_delimited
+from .files import MAX_BYTES, check_size, decode, read_bytes
 from .header import locate
 from .json_records import read_json
+from .lock import check_lock
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")

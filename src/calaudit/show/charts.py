@@ -5,7 +5,9 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from ..results import View, plain
+from ..findings.record import plain
+from ..findings.views import View
+from ..stats.margin import Margin
 from ..stats.verdicts import VERDICTS
 from ..words import percent, span
 from .drawing import finished
@@ -37,9 +39,9 @@ def up(field: str, ticks: int = 5) -> alt.Y:
     return unit(alt.Y, field, "Observed frequency", ticks)
 
 
-def backdrop(tolerance: float | None, ticks: int = 5, label: bool = True) -> list[alt.Chart]:
+def backdrop(margin: Margin | None, ticks: int = 5, label: bool = True) -> list[alt.Chart]:
     """The diagonal with its label and, unless there is no tolerance, the margin around it."""
-    width = tolerance or 0
+    width = margin.tolerance if margin else 0
     corners = [(0, 0), (width, width), (1 - width, width), (1, 0)]
     band = alt.Chart(data([{"p": p, "low": p - m, "high": p + m} for p, m in corners]))
     band = band.encode(across("p", ticks))
@@ -81,13 +83,13 @@ def diagram(view: View, stratified: bool = True) -> Any:
     rows = bin_rows(view.table if split else view.aggregate.bins)
     title = "By condition" if split else "All cases together"
     draw = _panels if split and len(view.strata) > OVERLAID else _overlay
-    return draw(rows, view.tolerance, title)
+    return draw(rows, view.margin, title)
 
 
 @finished
-def reliability(table: pd.DataFrame, title: str, tolerance: float = 0.1) -> Any:
+def reliability(table: pd.DataFrame, title: str, margin: Margin) -> Any:
     """The diagram of any bin table, such as one from `calaudit.reliability_table`."""
-    return _overlay(bin_rows(table), tolerance, title)
+    return _overlay(bin_rows(table), margin, title)
 
 
 def _title(text: str, rows: list[dict[str, Any]]) -> dict[str, str]:
@@ -95,7 +97,7 @@ def _title(text: str, rows: list[dict[str, Any]]) -> dict[str, str]:
     return {"text": text, "subtitle": f"Grey band: the margin.{bars}"}
 
 
-def _overlay(rows: list[dict[str, Any]], tolerance: float, title: str) -> Any:
+def _overlay(rows: list[dict[str, Any]], margin: Margin, title: str) -> Any:
     strata = list(dict.fromkeys(row["stratum"] for row in rows))
     several = len(strata) > 1
     legend = {"title": None} if several else None
@@ -108,7 +110,7 @@ def _overlay(rows: list[dict[str, Any]], tolerance: float, title: str) -> Any:
     )
     tips = ["stratum:N", "range:N", "n:Q"]
     tips += [alt.Tooltip(f"{f}:Q", format=".1%") for f in ("mean_probability", "observed")]  # type: ignore[misc]
-    layers = backdrop(tolerance)
+    layers = backdrop(margin)
     if "ci_low" in rows[0]:
         layers.append(marks.mark_rule(strokeWidth=2).encode(up("ci_low"), y2="ci_high:Q"))
     layers.append(  # Open shapes, so that one condition's point cannot hide another's.
@@ -137,14 +139,14 @@ def _overlay(rows: list[dict[str, Any]], tolerance: float, title: str) -> Any:
     return alt.hconcat(plot, counts, description=describe(rows), datasets={"bins": plain(rows)})
 
 
-def _panels(rows: list[dict[str, Any]], tolerance: float, title: str) -> Any:
+def _panels(rows: list[dict[str, Any]], margin: Margin, title: str) -> Any:
     strata = list(dict.fromkeys(row["stratum"] for row in rows))
     marks = alt.Chart().encode(across("mean_probability", 2))
     sized = marks.transform_calculate(middle="(datum.lower + datum.upper) / 2").encode(
         across("middle", 2)
     )
     panel = alt.layer(
-        *backdrop(tolerance, 2, label=False),
+        *backdrop(margin, 2, label=False),
         marks.mark_rule(color=COLOURS[1]).encode(up("ci_low", 2), y2="ci_high:Q"),
         marks.mark_point(filled=True, color=COLOURS[1], opacity=1).encode(up("observed", 2)),
         sized.mark_text(angle=270, align="left", fontSize=11).encode(y=alt.value(-4), text="n:Q"),

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import InputError
-from ..files import json_text, write
-from ..lock import MANIFEST, fingerprint, manifest_text, read_manifest
-from ..recalibration import score_table
-from ..results import Audit
+from ..findings.diagnostics import score_table
+from ..findings.record import Findings
+from ..reading.files import check_free, json_text, write
+from ..reading.lock import MANIFEST, fingerprint, manifest_text, read_manifest
 from . import charts, further_charts, tables
 from .pages import render
 from .sheets import csv_text
@@ -18,7 +18,7 @@ from .sheets import csv_text
 PAGE = "report.html"
 
 
-def save(audit: Audit, folder: Path) -> Path:
+def save(audit: Findings, folder: Path) -> Path:
     """Write the report. It replaces only an unedited report of the same files."""
     _check_free(folder, audit)
     files = {name: write_one(audit).encode() for name, write_one in WRITERS.items()}
@@ -41,7 +41,7 @@ def save(audit: Audit, folder: Path) -> Path:
     return folder / PAGE
 
 
-def page(audit: Audit) -> str:
+def page(audit: Findings) -> str:
     trial = audit.further.trial
     staking = audit.further.staking
     return render(
@@ -56,11 +56,11 @@ def page(audit: Audit) -> str:
     )
 
 
-def notebook_html(audit: Audit) -> str:
+def notebook_html(audit: Findings) -> str:
     return str(render("notebook.html", audit=audit, tables=tables, charts=charts))
 
 
-def markdown(audit: Audit) -> str:
+def markdown(audit: Findings) -> str:
     def literal(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>&#|~$])", r"\\\1", " ".join(text.split()))
 
@@ -71,7 +71,7 @@ def markdown(audit: Audit) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def bin_tables(audit: Audit) -> str:
+def bin_tables(audit: Findings) -> str:
     found = {
         (name, label): group.bins
         for name, view in audit.views.items()
@@ -88,17 +88,14 @@ WRITERS = {
 }
 
 
-def _check_free(folder: Path, audit: Audit) -> None:
+def _check_free(folder: Path, audit: Findings) -> None:
     if folder.is_file():
         raise InputError(f"{folder} is a file. The report needs a folder.")
     earlier = read_manifest(folder) or {}
     ours = earlier["files"] if earlier.get("calaudit") == "report" else {}
-    for path in (folder / name for name in [*WRITERS, *[MANIFEST] * (not ours)]):
-        if path.exists() and ours.get(path.name) != fingerprint(path.read_bytes()):
-            raise InputError(
-                f"{path} has been edited, or is not part of a report, so nothing was written. "
-                "Move it, or choose another folder."
-            )
+    for name in WRITERS:
+        check_free(folder / name, lambda old: fingerprint(old) in ours.values())
+    check_free(folder / MANIFEST, lambda old: bool(ours))
     if ours:
         same = {o["name"] for o in earlier["inputs"]} == {o.name for o in audit.cases.origins}
         loses_limits = "limits" in earlier["plan"]["options"] and not audit.plan.limits

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..files import spreadsheet_text
+from ..reading.files import spreadsheet_text
 
 
 def csv_text(frame: pd.DataFrame) -> str:

@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from ..results import Audit, Group, View
+from ..findings.record import Findings
+from ..findings.views import Group, View
 from ..stats.kelly import Seasons
 from ..words import figure, roughly, span
 
@@ -93,7 +94,7 @@ def sensitivity(view: View) -> pd.DataFrame:
     )
 
 
-def sensitivity_by_view(audit: Audit) -> pd.DataFrame:
+def sensitivity_by_view(audit: Findings) -> pd.DataFrame:
     choices = [f"{choice.binning}, {choice.bins}" for choice in audit.view.sensitivity]
     columns = {
         name: [f"{100 * choice.ece:.2f}" for choice in view.sensitivity]
@@ -115,7 +116,7 @@ def repairs(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def rows_sentence(audit: Audit) -> str:
+def rows_sentence(audit: Findings) -> str:
     rows = audit.rows
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in rows["excluded"].items())
     return f"Rows: {rows['read']:,} read, {rows['used']:,} used. Excluded: {left_out or 'none'}."

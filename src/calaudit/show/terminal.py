@@ -1,20 +1,11 @@
 """The audit as plain text, and a sign of life during long work."""
 
-import sys
 import textwrap
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..results import Audit
+from ..findings.record import Findings
 from . import tables
-
-if TYPE_CHECKING:
-    from ..recalibration import Recalibration
 
 WIDTH = 88
 STRATA_SHOWN = 12
@@ -22,7 +13,7 @@ STRATA_SHOWN = 12
 VERDICT_PARTS = ("Where to believe", "Where not to believe")
 
 
-def summary(audit: Audit) -> str:
+def summary(audit: Findings) -> str:
     view = audit.view
     blocks = [_wrap(" ".join([tables.rows_sentence(audit), *audit.cases.notes]))]
     if len(audit.views) > 1:
@@ -40,29 +31,11 @@ def summary(audit: Audit) -> str:
     return "\n\n".join(blocks)
 
 
-def repair_summary(fitted: "Recalibration") -> str:
-    choice = (
-        f"The map is {fitted.method}, fitted {'by condition' if fitted.plan.by else 'overall'}."
-    )
-    if fitted.method == "none":
+def repair_summary(scores: pd.DataFrame, method: str, by_condition: bool) -> str:
+    choice = f"The map is {method}, fitted {'by condition' if by_condition else 'overall'}."
+    if method == "none":
         choice = "The map leaves the probabilities alone."
-    return f"{_text(tables.repairs(fitted.scores))}\n\n{choice}"
-
-
-@contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """Say on standard error, every few seconds, that the work is still going on."""
-    done, start = threading.Event(), time.monotonic()
-
-    def tick() -> None:
-        while not done.wait(3):
-            print(f"{doing}: {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
-
-    threading.Thread(target=tick, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+    return f"{_text(tables.repairs(scores))}\n\n{choice}"
 
 
 def _wrap(text: str) -> str:

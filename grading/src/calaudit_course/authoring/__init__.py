@@ -1,0 +1,1 @@
+"""Making the lab: the notebooks, the archives, the slides and a simulated class."""

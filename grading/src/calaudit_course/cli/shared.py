@@ -1,0 +1,35 @@
+"""What the course commands have in common."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from calaudit.cli import PATH
+
+if TYPE_CHECKING:
+    from ..course import Course
+    from ..running.results import Standings
+
+course_folder = click.argument("folder", type=PATH, metavar="COURSE_DIR")
+
+
+def open_course(folder: Path) -> "Course":
+    from ..course import Course
+
+    return Course.open(folder)
+
+
+def summarise(course: "Course") -> "Standings":
+    from ..review.standing import standings
+    from ..review.summary import status_line, write_summary
+
+    found = standings(course)
+    print(f"Status: {status_line(found)}. The class summary is {write_summary(course, found)}.")
+    return found
+
+
+def print_list(heading: str, lines: list[str]) -> None:
+    """Students chose some of this text, so control characters are shown and not obeyed."""
+    if lines:
+        print(f"{heading}:", *(repr(line)[1:-1] for line in lines), sep="\n  ")

@@ -1,0 +1,131 @@
+"""A course folder: nbgrader's own layout, and the few files that calaudit adds to it."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from calaudit.errors import InputError
+from calaudit.reading.files import json_text, read_stored, write
+
+ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
+FORMAT = 1
+CONFIG = """\
+# nbgrader reads this file, and so does `calaudit course`. Your own settings go at the end.
+from pathlib import Path
+
+from calaudit_course.course import configure
+
+c = get_config()  # noqa: F821
+configure(c, Path(__file__).parent)
+
+c.CourseDirectory.course_id = "calaudit"
+
+# The limits on one submission.
+c.Run.timeout = 20  # Seconds for a cell. It is then interrupted, and the rest go on.
+c.Run.notebook_seconds = 120
+c.Run.memory_mb = 2000
+"""
+
+
+def configure(c: Config, root: Path) -> None:
+    """Give nbgrader's own commands and Formgrader the steps that `calaudit course grade` takes."""
+    # nbgrader draws this harmless warning from SQLAlchemy for every new submission.
+    warnings.filterwarnings("ignore", "Object of type <Submitted.*not in session")
+    ours, theirs = "calaudit_course.", "nbgrader.preprocessors."
+    c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
+    c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
+    c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
+    c.Autograde.sanitize_preprocessors = [ours + "running.repair.Repair"]
+    c.Autograde.autograde_preprocessors = [
+        ours + "running.execute.Run",
+        ours + "running.credit.SaveMarks",
+        theirs + "AssignLatePenalties",
+    ]
+    c.HTMLExporter.preprocessors = [
+        ours + "review.display.Harmless",
+        ours + "review.marking.MarkerKey",
+    ]
+    c.GenerateFeedback.preprocessors = [
+        theirs + "GetGrades",
+        ours + "review.display.ForStudent",
+        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    ]
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def create(cls, folder: Path, **details: Any) -> Self:
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. A new course needs a new folder.")
+        course = cls(folder.resolve())
+        write(course.root / "nbgrader_config.py", CONFIG)
+        course.store("course.json", **details)
+        return course
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        course = cls(folder.resolve())
+        if course.load("course.json") is None:
+            raise InputError(
+                f"{folder} is not a course. Make one with: calaudit course init {folder}"
+            )
+        return course
+
+    def load(self, name: str) -> dict[str, Any] | None:
+        path = self.root / name
+        if not path.is_file():
+            return None
+        stored = read_stored(path)
+        if stored.pop("format", None) != FORMAT:
+            raise InputError(f"{path} is not of format {FORMAT}. Try a newer calaudit.")
+        return stored
+
+    def store(self, name: str, **content: Any) -> None:
+        write(self.root / name, json_text({"format": FORMAT, **content}))
+
+    @cached_property
+    def config(self) -> Config:
+        return PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+
+    def folders(self, assignment: str = ASSIGNMENT) -> CourseDirectory:
+        return CourseDirectory(config=self.config, root=str(self.root), assignment_id=assignment)
+
+    def gradebook(self) -> Gradebook:
+        folders = self.folders()
+        return Gradebook(folders.db_url, folders.course_id)
+
+    def resources(self, student: str) -> dict[str, Any]:
+        """What nbgrader's preprocessors need to know of a submission."""
+        details = {"student": student, "assignment": ASSIGNMENT, "notebook": NOTEBOOK}
+        return {"nbgrader": details | {"db_url": self.folders().db_url}}
+
+    def source(self, assignment: str = ASSIGNMENT) -> Path:
+        return self.root / "source" / assignment
+
+    def release(self, assignment: str = ASSIGNMENT) -> Path:
+        return self.root / "release" / assignment
+
+    def submitted(self, student: str) -> Path:
+        return self.root / "submitted" / student / ASSIGNMENT / f"{NOTEBOOK}.ipynb"
+
+    def autograded(self, student: str) -> Path:
+        return self.root / "autograded" / student / ASSIGNMENT / f"{NOTEBOOK}.ipynb"
+
+    def feedback(self, student: str) -> Path:
+        return self.root / "feedback" / student / ASSIGNMENT / f"{NOTEBOOK}.html"
+
+    def students(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob(f"submitted/*/{ASSIGNMENT}"))
+
+    def uploads(self) -> dict[str, dict[str, Any]]:
+        """What `collect` knows of each student: name, file, lateness and notes."""
+        return (self.load("uploads.json") or {"students": {}})["students"]

@@ -1,0 +1,1 @@
+"""Running submissions: the sandbox, its limits, the marks and their records."""

@@ -1,0 +1,35 @@
+"""What calaudit's nbgrader preprocessors share."""
+
+from pathlib import Path
+
+from nbconvert.preprocessors import Preprocessor
+from nbformat import NotebookNode
+from nbgrader import utils
+from traitlets import Bool, Unicode
+
+from .course import Course
+
+
+class CourseStep(Preprocessor):
+    enabled = Bool(True).tag(config=True)
+    root = Unicode(help="The course folder.").tag(config=True)
+
+    @property
+    def course(self) -> Course:
+        return Course(Path(self.root))
+
+
+def cell_name(cell: NotebookNode) -> str | None:
+    return cell.metadata.get("nbgrader", {}).get("grade_id")
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and utils.is_grade(cell) and not utils.is_solution(cell)
+
+
+def is_written(cell: NotebookNode) -> bool:
+    return utils.is_grade(cell) and utils.is_solution(cell)
+
+
+def printed(cell: NotebookNode) -> str:
+    return "".join(out.text for out in cell.get("outputs", []) if out.output_type == "stream")

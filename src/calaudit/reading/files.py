@@ -1,0 +1,99 @@
+"""Reading and writing files: within a size limit, and never over someone's work."""
+
+import codecs
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+
+MAX_BYTES = 500_000_000
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise InputError(
+            f"{name} is {size / 1e6:,.0f} MB. The limit for such a file is {limit / 1e6:,.0f} MB."
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    if not path.exists():
+        raise InputError(f"There is no file {path}.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    check_size(str(path), path.stat().st_size)
+    return path.read_bytes()
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """A folder's files by their relative names, without hidden files and caches."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if not any(part.startswith((".", "~$", "__pycache__")) for part in name.parts)
+    }
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    if data.isascii():  # The usual case, and the one that takes chardet longest.
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"{name} is not text that calaudit can read. Save it as UTF-8.")
+    return codecs.lookup(found).name
+
+
+def decode(data: bytes, name: str) -> str:
+    return data.decode(encoding_of(data, name), errors="replace")
+
+
+def check_free(path: Path, replaceable: Callable[[bytes], bool]) -> None:
+    """The one guard against lost work: a file is replaced only if its content says it may be."""
+    if path.exists() and not (path.is_file() and replaceable(path.read_bytes())):
+        raise InputError(
+            f"{path} already exists, and may be your own work, so nothing was written. "
+            "Move it, or choose another name."
+        )
+
+
+def write_new(
+    path: Path, content: str | bytes, replaceable: Callable[[bytes], bool] = lambda old: False
+) -> None:
+    """Write a file, unless another is there that differs from it and is not `replaceable`."""
+    data = content.encode() if isinstance(content, str) else content
+    check_free(path, lambda old: old == data or replaceable(old))
+    write(path, data)
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write the whole file or none of it, with the same line ends on every system."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content.encode() if isinstance(content, str) else content)
+    partial.replace(path)
+
+
+def read_stored(path: Path, consequence: str = "") -> Any:
+    """One of calaudit's own JSON files. A damaged one is refused, with what follows from that."""
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged{consequence}: {error}.") from None
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+def spreadsheet_text(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("=", "+", "-", "@")):
+        return cell
+    signed_number = cell[1:].replace(".", "", 1).replace(",", "", 1).isdigit() and cell[0] in "+-"
+    return cell if signed_number or cell == "-" else f"'{cell}"
