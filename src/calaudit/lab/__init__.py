@@ -11,20 +11,26 @@ from IPython.display import Markdown
 from ..auditing import Audit
 from ..errors import InputError
 from ..reading.columns import read_columns
-from ..show import charts
+from ..show import charts, drawing
 from ..stats.margin import Margin
 from .student import archive, audit, broken_copy, cases, folder, lecture, plan, races, variant
 
 __all__ = [
     "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "lecture",
-    "mixture_slider", "plan", "races", "sample_size_explorer", "sealed", "validate", "variant",
+    "mixture_slider", "plan", "races", "sample_size_explorer", "sealed", "start", "validate",
+    "variant",
 ]  # fmt: skip
 
 
-@alt.theme.register("calaudit-lab", enable=True)
-def _same_colours() -> alt.theme.ThemeConfig:
-    """Dry and wet look the same in a student's charts as in the package's."""
-    return {"config": {"range": {"category": charts.COLOURS, "symbol": charts.SHAPES}}}
+def start() -> None:
+    """Set this notebook up for the lab. Importing the package changes none of these settings.
+
+    Charts then show with no internet, and dry and wet look the same in every chart.
+    """
+    alt.renderers.register("calaudit", drawing.bundle)
+    alt.renderers.enable("calaudit")
+    theme = {"config": {"range": {"category": charts.COLOURS, "symbol": charts.SHAPES}}}
+    alt.theme.register("calaudit-lab", enable=True)(lambda: theme)  # type: ignore[arg-type,return-value]
 
 
 def data_card(name: str = "lab") -> Markdown:
