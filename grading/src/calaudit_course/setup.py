@@ -1,22 +1,21 @@
-"""A new course, and the bundle that its students download."""
+"""A new course, and the release of its notebooks to students."""
 
-import io
 import shutil
-import tempfile
-import zipfile
 from pathlib import Path
 
 import nbformat
-from hatchling.builders.wheel import WheelBuilder
 from nbgrader import utils
 
 from calaudit.errors import InputError
 from calaudit.lab.kit import KIT
-from calaudit.reading.files import write
+from calaudit.reading.files import files_under, write
 from calaudit.reading.lock import verify
 
 from .authoring.archives import write_archives
-from .authoring.notebooks import release, write_sources
+from .authoring.bundle import BUNDLE as BUNDLE
+from .authoring.bundle import Software, kept_software, new_software, write_bundle
+from .authoring.notebooks import write_sources
+from .authoring.release import release
 from .course import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
 from .running.credit import settle
 from .running.execute import Run
@@ -24,76 +23,46 @@ from .running.failures import FailedRun
 from .sources import SOURCES
 from .step import cell_name, is_test, printed
 
-BUNDLE = "week12-student-bundle.zip"
-README = """\
-# Week 12: auditing stated probabilities
-
-You need Python 3.11 or newer. Open a terminal in this folder, and run these lines one at a time.
-The second downloads about 300 MB. Nothing needs the internet after that.
-
-macOS or Linux:
-
-    python3 -m venv .venv
-    .venv/bin/python -m pip install {wheel}
-    .venv/bin/python -m calaudit lab .
-
-Windows:
-
-    py -m venv .venv
-    .venv\\Scripts\\python -m pip install {wheel}
-    .venv\\Scripts\\python -m calaudit lab .
-
-JupyterLab opens in your browser. To come back later, run the last line again: it keeps your work.
-
-| Notebook | What it is |
-|---|---|
-| `1-walkthrough.ipynb` | start here; not marked |
-| `2-audit.ipynb` | **the marked lab: hand in this one file** |
-| `3-your-own-forecasts.ipynb` | audit your own probabilities; not marked |
-| `4-one-number`, `5-repairs`, `6-overconfidence` | optional |
-
-Keep the notebooks beside the `archives` folder, and do not save its files from a spreadsheet: they
-are locked. If one is refused, delete it and unzip it again.
-"""
-
 
 def init(folder: Path, seed: int | None = None) -> Course:
-    """Make a course from the checkout. A seed gives fresh lab archives in place of its own."""
+    """Make a course from the installed packages. A seed gives it fresh lab archives."""
     course = Course.create(folder, seed=seed)
-    write_sources(course)
-    archives = course.source() / "archives"
-    if seed is None:
-        shutil.copytree(KIT / "archives", archives)
-    else:
-        write_archives(archives, seed)
-    (course.source(PRACTICE) / "archives").mkdir()
-    shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")
-    for name in ("rubric.md", "simulated.toml"):
-        shutil.copy(SOURCES / name, course.root / name)
     try:
-        bundle(course)
-    except InputError:
-        shutil.rmtree(course.root)  # It was empty, and half a course would block the next try.
+        _write_source(course, seed)
+        _publish(course, new_software())
+    except BaseException:  # The folder was empty, and half a course would block the next try.
+        for entry in course.root.iterdir():
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
         raise
     return course
 
 
 def bundle(course: Course) -> Path:
-    """Release what is in source/, and zip it with a wheel of the package."""
+    """Release what is in source/ again, with the code that the course began with."""
+    return _publish(course, kept_software(course))
+
+
+def _write_source(course: Course, seed: int | None) -> None:
+    write_sources(course)
+    archives = course.source() / "archives"
+    if seed is None:
+        for name, path in files_under(KIT / "archives").items():
+            write(archives / name, path.read_bytes())
+    else:
+        write_archives(archives, seed)
+    (course.source(PRACTICE) / "archives").mkdir()
+    shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")
+    for name in ("rubric.md", "simulated.toml"):
+        write(course.root / name, (SOURCES / name).read_bytes())
+
+
+def _publish(course: Course, software: Software) -> Path:
     verify(course.source(ASSIGNMENT) / "archives" / "lab")
     _try_solution(course)
-    with tempfile.TemporaryDirectory() as folder:
-        wheel = Path(next(WheelBuilder(str(KIT)).build(directory=folder, versions=["standard"])))
-        files = release(course) | {wheel.name: wheel.read_bytes()}
-    files["README.md"] = README.format(wheel=wheel.name).encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(f"{ASSIGNMENT}/{name}")
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write(course.root / BUNDLE, packed.getvalue())
-    return course.root / BUNDLE
+    return write_bundle(course, software, release(course))
 
 
 def _try_solution(course: Course) -> None:
