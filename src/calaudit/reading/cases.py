@@ -9,20 +9,13 @@ from pandas.api.types import union_categoricals
 
 from ..errors import InputError
 from ..stats.outcomes import implied
+from . import cells
+from .clusters import Dependence, group_numbers, notice
 from .columns import Parsed, read_columns
 from .event import UNRESOLVED, VOID
 from .plan import AuditPlan
 from .strata import stratify
-from .tables import Origin, Source
-
-
-@dataclass(frozen=True)
-class Dependence:
-    """The columns by which rows hang together, and how many clusters they make."""
-
-    columns: list[str]
-    clusters: int
-    declared: bool  # Named in the plan, and not merely noticed.
+from .tables import Origin, Source, Table
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,7 @@ class Cases:
     excluded: dict[str, int]
     origins: list[Origin]
     notes: list[str]
+    plan: AuditPlan  # With the choices that were made from the data written in.
     cluster: np.ndarray | None = None  # Each case's cluster, numbered from 0 with no gaps.
     dependence: Dependence | None = None
     # For each condition that is examined by itself: each case's stratum, and the labels.
@@ -77,7 +71,13 @@ def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
     if plan.classes:
         probability = probability / probability.sum(axis=1, keepdims=True)
     stratum, labels = stratify(conditions(frame, plan), len(frame))
+    table = Table(pd.concat([part.table.frame for part in parts])[used], parts[0].origin)
+    cluster, dependence = _clusters(table, plan, outcome)
     return Cases(
+        plan=plan,
+        cluster=cluster,
+        dependence=dependence,
+        each={n: stratify([(n, cells.labels(table.column(n)))], len(frame)) for n in plan.each},
         probability=probability,
         outcome=outcome if plan.classes else outcome.astype(bool),
         stratum=stratum,
@@ -88,6 +88,24 @@ def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
         origins=[part.origin for part in parts],
         notes=_notes(parts, plan, outcome),
     )
+
+
+def _clusters(
+    table: Table, plan: AuditPlan, outcome: np.ndarray
+) -> tuple[np.ndarray | None, Dependence | None]:
+    if plan.independent:
+        return None, None
+    if names := list(plan.cluster or plan.id):
+        group = group_numbers([cells.identities(table.column(name)) for name in names])
+        if group.max() + 1 < len(group):
+            return group, Dependence(names, int(group.max()) + 1, declared=True)
+    roles = ("odds" if plan.odds else "probability", "reference", "outcome")
+    read = [table.column(name).name for role in roles for name in plan.split(role)]
+    others = table.frame.loc[:, ~table.frame.columns.duplicated()].drop(columns=read)
+    if not plan.cluster and (found := notice(others.rename(columns=str), outcome)):
+        names, group = found
+        return group, Dependence(names, int(group.max()) + 1, declared=False)
+    return None, None
 
 
 def stated(frame: pd.DataFrame, plan: AuditPlan) -> np.ndarray:

@@ -88,6 +88,13 @@ def labels(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(merged.astype(np.int32)[codes], names, validate=False)
 
 
+def identities(cells: pd.Series) -> np.ndarray:
+    """A number for each cell, which equal labels share. A blank is -1."""
+    column = labels(cells)
+    names = keys(column)
+    return pd.factorize(names.where(names != ""))[0][column.codes]
+
+
 def keys(values: pd.Categorical | Sequence[str]) -> pd.Series:
     """The compared form of each category, or of each label that a plan names."""
     if isinstance(values, pd.Categorical):

@@ -20,6 +20,7 @@ class Parsed:
     """Columns are named by role and number: "probability 0", "by 1", "outcome", "id", "time"."""
 
     frame: pd.DataFrame
+    table: Table
     origin: Origin
     filtered: int  # Rows that `where` left out.
     notes: list[str]
@@ -29,8 +30,8 @@ class Parsed:
 def wanted_columns(plan: AuditPlan, outcomes: bool = True) -> list[str]:
     roles = ["odds" if plan.odds else "probability", "reference"] + ["outcome"] * outcomes
     names = [name for role in roles for name in plan.split(role)]
-    names += [*plan.by, *(column for column, _ in plan.filters)]
-    return names + [name for name in (plan.id, plan.time) if name]
+    names += [*plan.by, *plan.each, *plan.id, *(column for column, _ in plan.filters)]
+    return names + ([plan.time] if plan.time else [])
 
 
 def read_columns(source: Source, plan: AuditPlan) -> Parsed:
@@ -69,7 +70,10 @@ def parse(table: Table, plan: AuditPlan, outcomes: bool = True) -> Parsed:
     for number, name in enumerate(plan.by):
         columns[f"by {number}"] = cells.labels(table.column(name))
     if plan.id:
-        columns["id"] = cells.fold(cells.tidy(table.column(plan.id))).array
+        first, *others = (cells.fold(cells.tidy(table.column(name))) for name in plan.id)
+        for other in others:
+            first = first + " / " + other
+        columns["id"] = first.array
     if plan.time:
         where = f"{table.origin.name}, column {plan.time}"
         time = cells.times(table.column(plan.time), plan.dates, where)
@@ -79,7 +83,7 @@ def parse(table: Table, plan: AuditPlan, outcomes: bool = True) -> Parsed:
     rescaled = {role: note for role, note in notes.items() if note}
     validate(frame, table, plan, rescaled)
     failures = failure_labels(table, plan, columns["outcome"]) if outcomes else set()
-    return Parsed(frame, table.origin, read - len(frame), list(rescaled.values()), failures)
+    return Parsed(frame, table, table.origin, read - len(frame), list(rescaled.values()), failures)
 
 
 def _passes_one(numbers: list[cells.Numbers]) -> bool:

@@ -49,12 +49,19 @@ class AuditPlan:
         "A condition that was known before the outcome. Several give their combinations.",
         ["category"], name="COL",
     )  # fmt: skip
+    each: tuple[str, ...] = option(
+        "A condition to examine by itself, in a view of its own.", ["weekday"], name="COL"
+    )
+    cuts: tuple[str, ...] = option(
+        "Where to cut a numeric condition into bands. Default: at its rounded quartiles.",
+        ["age=50,65"], name="COL=A,B",
+    )  # fmt: skip
     levels: tuple[str, ...] = option(
         "A value that the conditions may take. Any other is then refused.",
         ["dry", "wet"], name="LABEL",
     )  # fmt: skip
     where: tuple[str, ...] = option(
-        "Audit only the rows with this value. The rest are counted as excluded.",
+        "Audit only the rows that pass, by =, !=, <, <=, > or >=. The rest count as excluded.",
         ["version=classic"], name="COL=VALUE",
     )  # fmt: skip
     bins: int | None = option("How many bins. Default: 10 from 1,000 cases, else 5.", 5, name="N")
@@ -73,7 +80,22 @@ class AuditPlan:
         "Whether bare numbers run from 0 to 1 or from 0 to 100, where that is ambiguous.",
         "percent", choices=("unit", "percent"),
     )  # fmt: skip
-    id: str | None = option("The column that names each case.", "question", name="COL")
+    id: tuple[str, ...] = option(
+        "The column that names each case. Several name it together.", ["question"], name="COL"
+    )
+    cluster: tuple[str, ...] = option(
+        "A column whose equal values mark rows that hang together, such as updates of one "
+        'question. Several give their combinations. "none" declares the rows independent.',
+        ["question"], name="COL",
+    )  # fmt: skip
+    count: str | None = option(
+        "The column that says how many cases a row stands for. The outcome is then yes/no, or "
+        "the number that happened.",
+        "cases", name="COL",
+    )  # fmt: skip
+    outcomes: str | None = option(
+        "A second file that holds the outcomes, joined on id.", "results.csv", name="FILE"
+    )
     time: str | None = option("The column that orders the forecasts in time.", "date", name="COL")
     dates: str | None = option(
         "How to read a date such as 01/02/2026, where that is ambiguous.",
@@ -91,8 +113,14 @@ class AuditPlan:
         "The labels of several outcomes.", "H,D,A", name="A,B,C", commas=True
     )
     odds: str | None = option(
-        "Columns of decimal odds, one for each class.", "home,draw,away", name="A,B,C", commas=True
-    )
+        "The column of prices, in place of probabilities: decimal, American or fractional. "
+        "With classes: A,B,C.",
+        "price", name="COL", commas=True,
+    )  # fmt: skip
+    reference_odds: str | None = option(
+        "The column of a bookmaker's prices, in place of reference. With classes: A,B,C.",
+        "closing price", name="COL", commas=True,
+    )  # fmt: skip
     sheet: str | None = option(
         "The worksheet to read, where several hold the columns.", "Log", name="NAME"
     )
@@ -111,7 +139,7 @@ class AuditPlan:
             )
         if not 1.01 <= self.factor <= 100:
             raise InputError(f"factor must be from 1.01 to 100, not {self.factor:g}.")
-        for name, needs in {"keep": "id", "odds": "classes", "levels": "by"}.items():
+        for name, needs in {"keep": "id", "outcomes": "id", "levels": "by"}.items():
             if getattr(self, name) and not getattr(self, needs):
                 raise InputError(f"--{name} needs --{needs} as well.")
         for rule in self.where:
@@ -135,6 +163,10 @@ class AuditPlan:
                     f"--{name} must name one column for each of the {len(names)} classes, "
                     f"but names {count}."
                 )
+
+    @property
+    def independent(self) -> bool:
+        return [name.casefold() for name in self.cluster] == ["none"]
 
     def split(self, name: str) -> list[str]:
         """An option's parts. Only with classes does a comma separate one from the next."""

@@ -62,13 +62,13 @@ def rules(frame: pd.DataFrame, plan: AuditPlan, rescaled: Container[str]) -> lis
         found.append(Rule("time read", lambda s: s, complaint, [plan.time]))
     if plan.id:
         named = (frame["id"] != "") | frame["odds 0" if plan.odds else "probability 0"].isna()
-        found.append(Rule("id", _given(named, frame), "does not name the case", [plan.id]))
+        found.append(Rule("id", _given(named, frame), "does not name the case", list(plan.id)))
     if plan.id and not plan.keep:
         complaint = (
             "repeats an earlier case. Repeats are not independent: "
             "remove one, or give --keep first or --keep last"
         )
-        found.append(Rule("id", lambda s: ~s.duplicated() | (s == ""), complaint, [plan.id]))
+        found.append(Rule("id", lambda s: ~s.duplicated() | (s == ""), complaint, list(plan.id)))
     return found
 
 
