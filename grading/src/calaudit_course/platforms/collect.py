@@ -1,22 +1,17 @@
-"""Place each student's notebook in submitted/. What it replaces is kept in replaced/."""
+"""Place each student's notebook in submitted/. It stands until a usable newer one replaces it."""
 
 import hashlib
-import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from calaudit.errors import InputError
-from calaudit.reading.files import write
 
 from ..course import Course
-from ..running.failures import MAX_UPLOAD, FailedRun
-from ..running.repair import Template, parse_upload
-from .downloads import DAMAGED, Entry, Owner, entries, inside, owners
+from ..running.repair import Template
+from .handins import HandIn, Notebook, hand_ins
+from .owners import ANONYMOUS, CANVAS, FOLDER
+from .uploads import Upload, Worth, held, load_uploads, place, store_uploads, was_replaced
 
-MAX_NOTEBOOKS = 30  # Looked at for one student.
-OTHER_NOTEBOOK, BLANK_LAB, DAMAGED_FILE, WORKED_ON = range(4)  # In rising order of worth.
+STANDS = "so the notebook already collected stands"
+FORCE = "--replace would take this one"
 
 
 @dataclass(frozen=True)
@@ -26,103 +21,109 @@ class Collected:
     unplaced: list[str]
 
 
-def collect(course: Course, source: Path) -> Collected:
-    found, unplaced = entries(source)
-    files: dict[str, list[tuple[Owner, Entry]]] = defaultdict(list)
-    for entry, owner in zip(found, owners(found), strict=True):
-        if owner:
-            files[owner.id].append((owner, entry))
-        else:
-            unplaced.append(f"{entry.path}: its name does not say whose it is")
-    if not files:
-        listed = "".join(f"\n  {line}" for line in unplaced[:20])
-        raise InputError(f"{source} holds no file that names a student.{listed}")
-
-    template, uploads, placed = Template(course), course.uploads(), 0
+def collect(course: Course, source: Path, replace: bool = False) -> Collected:
+    """With `replace`, a notebook is taken even if it seems older than the one already collected."""
+    template, uploads, placed = Template(course), load_uploads(course), 0
+    found, unplaced = hand_ins(source, template)
     try:
-        for student, own in files.items():
-            upload, data, left = _choose(own, template)
-            unplaced += left
+        for own in found:
+            student = _course_id(own, uploads)
             earlier = uploads.get(student)
-            if earlier and not _supersedes(upload, earlier):
-                if data and upload["sha256"] != earlier["sha256"]:
-                    unplaced.append(f"{upload['file']}: older than the upload already collected")
-                continue
-            _place(course, student, data)
-            uploads[student], placed = upload, placed + 1
+            before = earlier.sha256 if earlier else None
+            upload = uploads.setdefault(student, Upload("", own.owner.platform, own.owner.id))
+            unplaced += _update(course, student, own, upload, template, replace)
+            placed += upload.sha256 != before
     finally:
-        course.store("uploads.json", students=uploads)
-    return Collected(placed, len(files) - placed, unplaced)
+        store_uploads(course, uploads)
+    return Collected(placed, len(found) - placed, unplaced)
 
 
-def _choose(
-    own: list[tuple[Owner, Entry]], template: Template
-) -> tuple[dict[str, Any], bytes | None, list[str]]:
-    """One student's newest notebook that is the lab and has been worked on."""
-    ranked: list[tuple[tuple, Owner, Entry]] = []
-    queue, left, too_large = list(own), [], False
-    for number, (owner, entry) in enumerate(queue):
-        name, uploaded = entry.path.rpartition("/")[2].lower(), number < len(own)
-        try:
-            if not (".ipynb" in name or name.endswith(".zip") and uploaded):
-                left += [f"{entry.path}: not a notebook"] * (
-                    uploaded and "/archives/" not in entry.path
-                )
-            elif entry.size > MAX_UPLOAD or len(ranked) >= MAX_NOTEBOOKS:
-                too_large = True
-                left.append(
-                    f"{entry.path}: over the limit of 50 MB a file and 30 notebooks a student"
-                )
-            elif name.endswith(".zip"):
-                queue += [(owner, inner) for inner in inside(entry)]
-            else:
-                copy = re.search(r"(?:-|\(|copy)(\d{1,2})\)?\.ipynb", name)
-                newest = owner.attachment, entry.modified, int(copy[1]) if copy else 0
-                ranked.append(((_worth(entry.read(), template), *newest), owner, entry))
-        except DAMAGED as error:
-            left.append(f"{entry.path}: damaged ({error})")
+def _update(
+    course: Course, student: str, own: HandIn, upload: Upload, template: Template, replace: bool
+) -> list[str]:
+    """Bring one student up to date, and return a line on each notebook that is not taken."""
+    best, standing = own.best, held(course, student, template)
+    worth = best.contents.worth if best else Worth.NO_NOTEBOOK
+    if not replace and _is_someone_else(own, upload):
+        return [f"{own.path}: the id {student} came earlier as {upload.name}, {STANDS}. {FORCE}"]
+    older = "" if replace else _why_older(course, student, own, upload)
+    if older and worth <= standing:
+        return [f"{own.path}: older, {older}, {STANDS}. {FORCE}"]
+    if not older:
+        _follow_platform(upload, own)
+    if worth < standing and not _is_same(best, upload):
+        _note(upload, f"Another upload, {own.path}, gave {worth}, and was not taken.")
+        return [f"{own.path}: this upload gives {worth}, {STANDS}"]
 
-    upload: dict[str, Any] = {"name": own[0][0].name, "late": own[0][0].late, "notes": []}
-    if not ranked:
-        return (
-            upload | {"file": "", "sha256": "", "attachment": 0, "too_large": too_large},
-            None,
-            left,
-        )
-    ranked.sort(key=lambda item: item[0])
-    (_, owner, entry), others = ranked[-1], ranked[:-1]
-    left += [
-        f"{other.path}: {entry.path.rpartition('/')[2]} was taken instead" for _, _, other in others
-    ]
-    if any(rank[0] in (DAMAGED_FILE, WORKED_ON) for rank, _, _ in others) or too_large:
-        upload["notes"].append(f"Handed in several notebooks. {entry.path} was taken.")
-    data = entry.read()
-    details = {"file": entry.path, "sha256": hashlib.sha256(data).hexdigest()}
-    return upload | details | {"late": owner.late, "attachment": owner.attachment}, data, left
+    upload.late = best.owner.late if best else own.owner.late
+    if not best:
+        upload.too_large = own.too_large
+        course.submitted(student).parent.mkdir(parents=True, exist_ok=True)
+        return []
+    if _is_same(best, upload) and standing != Worth.NO_NOTEBOOK:
+        return []  # It may have been mended by hand since.
+    return _take(course, student, own, best, upload)
 
 
-def _worth(data: bytes, template: Template) -> int:
-    try:
-        cells = template.recognise(parse_upload(data))
-    except FailedRun as failure:
-        return OTHER_NOTEBOOK if failure.status == "not-the-lab" else DAMAGED_FILE
-    return BLANK_LAB if all(map(template.is_untouched, cells)) else WORKED_ON
+def _course_id(own: HandIn, uploads: dict[str, Upload]) -> str:
+    """Once Canvas reveals the names, an upload still belongs with the marks given to it."""
+    for student, upload in uploads.items():
+        if student.startswith(ANONYMOUS) and own.owner.platform == CANVAS:
+            if own.owner.id == upload.user or own.owner.attachment == upload.attachment:
+                return student
+        elif student.casefold() == own.owner.id.casefold():  # One folder, on macOS and Windows.
+            return student
+    return own.owner.id
 
 
-def _supersedes(upload: dict[str, Any], earlier: dict[str, Any]) -> bool:
-    """The same upload again changes nothing, so a notebook mended by hand stays mended."""
-    fresh = upload["sha256"] not in ("", earlier["sha256"])
-    return fresh and upload["attachment"] >= earlier["attachment"]
+def _is_same(best: Notebook | None, upload: Upload) -> bool:
+    return best is not None and upload.sha256.startswith(best.fingerprint)
 
 
-def _place(course: Course, student: str, data: bytes | None) -> None:
-    path = course.submitted(student)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if data is None:
-        return
-    if path.is_file() and (old := path.read_bytes()) != data:
-        write(
-            course.root / "replaced" / student / f"{hashlib.sha256(old).hexdigest()[:12]}.ipynb",
-            old,
-        )
-    write(path, data)
+def _is_someone_else(own: HandIn, upload: Upload) -> bool:
+    """Moodle numbers its groups and its participants apart, and Canvas its users."""
+    platforms = {own.owner.platform, upload.platform}
+    if FOLDER in platforms or platforms == {CANVAS} or _is_same(own.best, upload):
+        return False
+    return upload.name not in ("", own.owner.name)
+
+
+def _why_older(course: Course, student: str, own: HandIn, upload: Upload) -> str:
+    """What shows that this is older than the upload already collected, if anything does."""
+    best = own.best
+    if own.owner.platform == upload.platform == CANVAS:
+        return "by Canvas's numbering" if own.owner.attachment < upload.attachment else ""
+    if not best or _is_same(best, upload):
+        return ""
+    if best.fingerprint in upload.seen or was_replaced(course, student, best.entry.read()):
+        return "as it was in an earlier download"
+    return "by its date" if best.entry.modified < upload.modified else ""
+
+
+def _follow_platform(upload: Upload, own: HandIn) -> None:
+    """Marks and feedback go to the platform's latest upload, whichever notebook is graded."""
+    owner = own.best.owner if own.best else own.owner
+    upload.seen = sorted({*upload.seen, *(book.fingerprint for book in own.notebooks)})
+    from_folder = owner.platform == FOLDER and upload.platform != FOLDER
+    still_anonymous = owner.id.startswith(ANONYMOUS) and not upload.user.startswith(ANONYMOUS)
+    if not (from_folder or still_anonymous):
+        upload.name, upload.platform, upload.user = owner.name, owner.platform, owner.id
+        upload.uploaded, upload.attachment = owner.uploaded, own.owner.attachment
+
+
+def _take(course: Course, student: str, own: HandIn, best: Notebook, upload: Upload) -> list[str]:
+    """Place a notebook, and return a line on each of the student's others."""
+    data = best.entry.read()
+    place(course, student, data)
+    upload.file, upload.modified = best.entry.path, best.entry.modified
+    upload.sha256 = hashlib.sha256(data).hexdigest()
+    upload.late, upload.too_large, upload.notes = best.owner.late, False, []
+    others = [book for book in own.notebooks if book.fingerprint != best.fingerprint]
+    if own.too_large or any(book.contents.worth >= Worth.AN_UNREADABLE_FILE for book in others):
+        _note(upload, f"Handed in several notebooks. {best.entry.path} was taken.")
+    return [f"{book.entry.path}: {best.entry.name} was taken instead" for book in others]
+
+
+def _note(upload: Upload, note: str) -> None:
+    if note not in upload.notes:
+        upload.notes.append(note)

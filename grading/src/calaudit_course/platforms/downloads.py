@@ -1,4 +1,4 @@
-"""The files in a platform's download, and whose each is. Nothing is unpacked to disk."""
+"""The files in a download. Nothing is unpacked to disk."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -13,14 +14,11 @@ from pathlib import Path
 from typing import IO
 
 from calaudit.errors import InputError
-from calaudit.reading.files import decode
 
-from ..course import ASSIGNMENT, NOTEBOOK
 from ..running.failures import MAX_UPLOAD
 
 MAX_ENTRIES = 50_000
-CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?P<attachment>\d+)_.+")
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
+UTF8_FLAG = 0x800
 DAMAGED = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
@@ -28,21 +26,26 @@ DAMAGED = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, Valu
 class Entry:
     path: str
     size: int
-    modified: tuple[int, ...]
+    modified: list[int]  # The year, month, day, hour, minute and second.
     opener: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_zip(self) -> bool:
+        return self.name.lower().endswith(".zip")
+
+    @property
+    def is_notebook(self) -> bool:
+        """Browsers save a notebook as .ipynb.json or .ipynb.txt too."""
+        return ".ipynb" in self.name.lower() and not self.is_zip
 
     def read(self) -> bytes:
         """At most one byte past the limit, whatever size the entry claims to have."""
         with self.opener() as file:
             return file.read(MAX_UPLOAD + 1)
-
-
-@dataclass(frozen=True)
-class Owner:
-    id: str
-    name: str
-    late: bool = False
-    attachment: int = 0  # Canvas numbers its uploads in order.
 
 
 def entries(source: Path) -> tuple[list[Entry], list[str]]:
@@ -66,18 +69,16 @@ def entries(source: Path) -> tuple[list[Entry], list[str]]:
 def zipped(archive: zipfile.ZipFile) -> list[Entry]:
     found = []
     for info in archive.infolist():
-        # Without this flag, Python reads a name as code page 437. Most tools mean UTF-8.
-        name = (
-            info.filename
-            if info.flag_bits & 0x800 or info.filename.isascii()
-            else decode(info.filename.encode("cp437"), "A name")
-        )
+        name = info.filename
+        if not info.flag_bits & UTF8_FLAG:  # Python then reads code page 437. Most mean UTF-8.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode("utf-8")
         if not info.is_dir():
             found.append(
                 Entry(
                     name.replace("\\", "/"),
                     info.file_size,
-                    info.date_time,
+                    list(info.date_time),
                     partial(archive.open, info),
                 )
             )
@@ -90,52 +91,9 @@ def inside(entry: Entry) -> list[Entry]:
     return [replace(inner, path=f"{entry.path}/{inner.path}") for inner in found]
 
 
-def owners(found: list[Entry]) -> list[Owner | None]:
-    """Whose each file is: by the platform's naming or, in a plain folder, by its first name."""
-    named = [_platform_owner(entry.path) for entry in found]
-    if any(named):
-        return named
-    paths = [entry.path.split("/") for entry in found]
-    # One folder around everything is a wrapper, unless it is itself one student's folder.
-    while len({p[0] for p in paths}) == 1 and all(
-        len(p) > 1 and not _is_lab_name(p[1]) for p in paths
-    ):
-        paths = [parts[1:] for parts in paths]
-    return [_plain_owner(parts) for parts in paths]
-
-
-def _platform_owner(path: str) -> Owner | None:
-    for part in path.split("/"):
-        if found := MOODLE.fullmatch(part):
-            return Owner(found["id"][:40], found["name"])
-    for part in reversed(path.split("/")):
-        if found := CANVAS.fullmatch(part):
-            return Owner(
-                found["id"][:40], found["name"], bool(found["late"]), int(found["attachment"])
-            )
-    return None
-
-
-def _plain_owner(parts: list[str]) -> Owner | None:
-    name = parts[0] if len(parts) > 1 else parts[0].removesuffix(".ipynb")
-    if ".." in parts or not name or _is_lab_name(name) or name == parts[-1] and len(parts) == 1:
-        return None
-    safe = re.sub(r"[^\w.@-]+", "-", name).strip(".-")[:60]
-    # Two names that differ only in what was replaced must not share a folder.
-    return Owner(
-        safe if safe == name else f"{safe or 'student'}-{zlib.crc32(name.encode()):08x}", name
-    )
-
-
-def _is_lab_name(name: str) -> bool:
-    """Is this the name of the work, such as week12.zip, and with no student number in it?"""
-    generic = name.lower().startswith((ASSIGNMENT, NOTEBOOK, "untitled"))
-    return generic and not re.search(r"\d{4}", name)
-
-
 def _file(path: Path, top: Path) -> Entry:
     details = path.stat()
-    modified = datetime.fromtimestamp(details.st_mtime).timetuple()[:6]
+    modified = list(datetime.fromtimestamp(details.st_mtime).timetuple()[:6])
     return Entry(
         path.relative_to(top).as_posix(), details.st_size, modified, lambda: path.open("rb")
     )
