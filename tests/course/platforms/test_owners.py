@@ -79,9 +79,9 @@ def test_an_ambiguous_download_is_refused(paths, cause):
         read(*paths)
 
 
-@pytest.mark.parametrize("declared", ["s1", "lab23"])
+@pytest.mark.parametrize("declared", ["s1", "mine"])
 def test_the_id_in_a_notebook_settles_a_doubt(declared):
-    assert read("s1/lab23.ipynb", declared=declared)[0].id == declared
+    assert read("s1/mine.ipynb", declared=declared)[0].id == declared
 
 
 def test_any_class_that_canvas_names_is_read_back():

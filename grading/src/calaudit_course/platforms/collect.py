@@ -49,8 +49,7 @@ def _update(
     older = "" if replace else _why_older(course, student, own, upload)
     if older and worth <= standing:
         return [f"{own.path}: older, {older}, {STANDS}. {FORCE}"]
-    if not older:
-        _follow_platform(upload, own)
+    _follow_platform(upload, own)
     if worth < standing and not _is_same(best, upload):
         _note(upload, f"Another upload, {own.path}, gave {worth}, and was not taken.")
         return [f"{own.path}: this upload gives {worth}, {STANDS}"]
@@ -69,7 +68,7 @@ def _course_id(own: HandIn, uploads: dict[str, Upload]) -> str:
     """Once Canvas reveals the names, an upload still belongs with the marks given to it."""
     for student, upload in uploads.items():
         if student.startswith(ANONYMOUS) and own.owner.platform == CANVAS:
-            if own.owner.id == upload.user or own.owner.attachment == upload.attachment:
+            if own.owner.id == upload.user or own.owner.attachment == upload.latest:
                 return student
         elif student.casefold() == own.owner.id.casefold():  # One folder, on macOS and Windows.
             return student
@@ -106,9 +105,10 @@ def _follow_platform(upload: Upload, own: HandIn) -> None:
     upload.seen = sorted({*upload.seen, *(book.fingerprint for book in own.notebooks)})
     from_folder = owner.platform == FOLDER and upload.platform != FOLDER
     still_anonymous = owner.id.startswith(ANONYMOUS) and not upload.user.startswith(ANONYMOUS)
-    if not (from_folder or still_anonymous):
+    superseded = owner.platform == CANVAS and own.owner.attachment < upload.latest
+    if not (from_folder or still_anonymous or superseded):
         upload.name, upload.platform, upload.user = owner.name, owner.platform, owner.id
-        upload.uploaded, upload.attachment = owner.uploaded, own.owner.attachment
+        upload.uploaded, upload.latest = owner.uploaded, own.owner.attachment
 
 
 def _take(course: Course, student: str, own: HandIn, best: Notebook, upload: Upload) -> list[str]:
@@ -117,7 +117,7 @@ def _take(course: Course, student: str, own: HandIn, best: Notebook, upload: Upl
     place(course, student, data)
     upload.file, upload.modified = best.entry.path, best.entry.modified
     upload.sha256 = hashlib.sha256(data).hexdigest()
-    upload.late, upload.too_large, upload.notes = best.owner.late, False, []
+    upload.attachment, upload.too_large, upload.notes = best.owner.attachment, False, []
     others = [book for book in own.notebooks if book.fingerprint != best.fingerprint]
     if own.too_large or any(book.contents.worth >= Worth.AN_UNREADABLE_FILE for book in others):
         _note(upload, f"Handed in several notebooks. {best.entry.path} was taken.")

@@ -115,12 +115,11 @@ def _wrapper(work: list[Entry], declares: Declares) -> str:
         folder, inner = paths[0][0], {parts[1] for parts in paths}
         if _canvas_readings(folder) or all(declares(entry, folder) for entry in work):
             return wrapper
-        if not _names_no_one(folder):
-            students = {_student_name(name) for name in inner if not _names_no_one(name)}
-            if not students:
+        if not _names_no_one(folder) and not any(map(_canvas_readings, inner)):
+            if all(map(_is_the_work, inner)):
                 return wrapper
-            (student, *more), entry = students, work[0]
-            if not (more or _canvas_readings(student) or declares(entry, student)):
+            (student, *more), entry = {_student_name(name) for name in inner}, work[0]
+            if not (more or _names_no_one(student) or declares(entry, student)):
                 raise InputError(
                     f"In {entry.path}, the student could be {folder} or {student}. Put their "
                     "notebook in a folder of its own as STUDENT.ipynb, and collect that folder."
@@ -152,7 +151,7 @@ def _is_the_work(name: str) -> bool:
 
 
 def _names_no_one(name: str) -> bool:
-    return not _canvas_readings(name) and bool(_is_the_work(name) or CLASS.fullmatch(name))
+    return _is_the_work(name) or bool(CLASS.fullmatch(name))
 
 
 def _safe(name: str) -> str:

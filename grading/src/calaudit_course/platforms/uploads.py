@@ -26,9 +26,10 @@ class Upload:
     platform: str
     user: str  # The platform's id. The course's own differs if the student was first anonymous.
     uploaded: str = ""  # The platform's name for their latest upload, which feedback must follow.
+    latest: int = 0  # Canvas's number for that upload.
+    file: str = ""  # The notebook that was taken, which the next four describe.
     attachment: int = 0
     late: bool = False
-    file: str = ""  # The notebook that was taken.
     sha256: str = ""
     modified: list[int] = field(default_factory=list)
     seen: list[str] = field(default_factory=list)  # The fingerprint of each notebook so far.
@@ -52,7 +53,8 @@ def _origin(student: str, stored: dict[str, Any]) -> dict[str, Any]:
     if stored["attachment"]:
         ids = f"_{stored['attachment']}_"
         uploaded = next((part for part in stored["file"].split("/") if ids in part), "")
-        return {"platform": CANVAS, "user": student, "uploaded": uploaded}
+        latest = stored["attachment"]
+        return {"platform": CANVAS, "user": student, "uploaded": uploaded, "latest": latest}
     if owner := moodle_owner(stored["file"]):
         return {"platform": owner.platform, "user": student, "uploaded": owner.uploaded}
     return {"platform": FOLDER, "user": student}
