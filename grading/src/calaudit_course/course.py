@@ -1,6 +1,8 @@
 """A course folder: nbgrader's own layout, and the few files that calaudit adds to it."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,13 +10,15 @@ from typing import Any, Self
 
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
 from calaudit.errors import InputError
 from calaudit.reading.files import json_text, read_stored, write
 
 ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
-FORMAT = 1
+FORMAT = 2  # Of the course's own files. `migration.py` brings format 1 up to date.
+LOCKED = "Close the program that is changing gradebook.db, and try again."
 CONFIG = """\
 # nbgrader reads this file, and so does `calaudit course`. Your own settings go at the end.
 from pathlib import Path
@@ -30,6 +34,9 @@ c.CourseDirectory.course_id = "calaudit"
 c.Run.timeout = 20  # Seconds for a cell. It is then interrupted, and the rest go on.
 c.Run.notebook_seconds = 120
 c.Run.memory_mb = 2000
+
+# False lets every notebook read and change all that you can. See docs/grading.md first.
+c.Run.isolate = True
 """
 
 
@@ -41,17 +48,17 @@ def configure(c: Config, root: Path) -> None:
     c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
     c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
-    c.Autograde.sanitize_preprocessors = [ours + "running.repair.Repair"]
-    c.Autograde.autograde_preprocessors = [
-        ours + "running.execute.Run",
-        ours + "running.credit.SaveMarks",
-        theirs + "AssignLatePenalties",
-    ]
+    c.Autograde.exporter_class = ours + "grading.Autograder"
+    c.Autograde.sanitize_preprocessors = c.Autograde.autograde_preprocessors = []
+    c.Autograde.permissions = 644  # Windows could not replace a read-only file.
+    c.ExchangeFactory.collect = ours + "platforms.exchange.Collect"
+    c.ExchangeFactory.release_feedback = ours + "platforms.exchange.ReleaseFeedback"
     c.HTMLExporter.preprocessors = [
         ours + "review.display.Harmless",
         ours + "review.marking.MarkerKey",
     ]
     c.GenerateFeedback.preprocessors = [
+        theirs + "AssignLatePenalties",  # It depends on the manual marks too.
         theirs + "GetGrades",
         ours + "review.display.ForStudent",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
@@ -85,7 +92,7 @@ class Course:
         if not path.is_file():
             return None
         stored = read_stored(path)
-        if stored.pop("format", None) != FORMAT:
+        if stored.pop("format", None) not in range(1, FORMAT + 1):
             raise InputError(f"{path} is not of format {FORMAT}. Try a newer calaudit.")
         return stored
 
@@ -99,9 +106,15 @@ class Course:
     def folders(self, assignment: str = ASSIGNMENT) -> CourseDirectory:
         return CourseDirectory(config=self.config, root=str(self.root), assignment_id=assignment)
 
-    def gradebook(self) -> Gradebook:
+    @contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
         folders = self.folders()
-        return Gradebook(folders.db_url, folders.course_id)
+        try:
+            with Gradebook(folders.db_url, folders.course_id) as book:
+                yield book
+        except DatabaseError as error:
+            advice = LOCKED if "locked" in str(error.orig) else "Put that right, and try again."
+            raise InputError(f"The gradebook cannot be used: {error.orig}. {advice}") from None
 
     def resources(self, student: str) -> dict[str, Any]:
         """What nbgrader's preprocessors need to know of a submission."""

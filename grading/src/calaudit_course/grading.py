@@ -1,104 +1,177 @@
-"""Grade a class: notebooks run side by side, while one thread writes the gradebook."""
+"""Grade a class, alike for `calaudit course grade`, `nbgrader autograde` and Formgrader."""
 
-import hashlib
-import logging
 import sys
-import threading
 import time
+import weakref
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import nbformat
 import psutil
+from nbconvert import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.api import Gradebook
-from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.converters.base import NbGraderException
+from sqlalchemy.exc import DatabaseError
 
 from calaudit.errors import InputError
-from calaudit.reading.files import write
 
+from .authoring.bundle import course_wheel
 from .course import ASSIGNMENT, Course
-from .review.feedback import Feedback
-from .running import records, sandbox
-from .running.credit import save_marks
-from .running.execute import Kernel, Run
+from .review.feedback import refresh_graded
+from .running import records
+from .running.arrange import arrange
+from .running.credit import late_penalty, record_of, save_failure, save_marks
+from .running.execute import Runner, ran_late, runner
 from .running.failures import FailedRun
-from .running.repair import Template, parse_upload
-from .step import cell_name, is_written
+from .running.records import Record, Stamps
+from .running.template import Template, parse_upload
+from .step import is_test
 
-# A debugger, and a format checker that takes most of a second to import. The lab uses neither.
-UNLOADED = ["debugpy", "rfc3987_syntax"]
-QUIET = logging.Logger("calaudit.kernel", logging.CRITICAL)
+
+@dataclass(frozen=True)
+class Attempt:
+    student: str
+    stamp: str
+    upload: str
+    result: NotebookNode | FailedRun
+
+    @property
+    def deserves_another(self) -> bool:
+        """Whether a busy or stalled machine may have cost marks."""
+        if isinstance(self.result, FailedRun):
+            return self.result.status in ("timeout", "kernel-died")
+        marks = [utils.determine_grade(cell) for cell in self.result.cells if is_test(cell)]
+        lost = any(earned < points for earned, points in marks)
+        return lost and any(map(ran_late, self.result.cells))
+
+
+class Grader:
+    """Notebooks may run side by side, but only one thread saves them."""
+
+    def __init__(self, course: Course, running: Runner) -> None:
+        self.course, self.running, self.template = course, running, Template(course)
+        records.check_released(course, self.template)
+        self.stamps = Stamps(course, self.template)
+
+    def is_done(self, book: Gradebook, student: str) -> bool:
+        record, stamp = Record.load(self.course, student), self.stamps.now(student)
+        return record.failure != "error" and record.is_current(self.course, book, student, stamp)
+
+    def attempt(self, student: str) -> Attempt:
+        data = records.upload(self.course, student)
+        stamp = self.stamps.of(student, data)
+        result: NotebookNode | FailedRun
+        try:
+            result = self.running.run(self._arranged(student, data))
+            nbformat.validate(result)
+        except FailedRun as failure:
+            result = failure.with_traceback(None)
+        except OSError:  # A full disk, say, which is no fault of this notebook.
+            raise
+        except Exception as error:
+            result = _unforeseen(error)
+        return Attempt(student, stamp, records.sha256(data), result)
+
+    def attempts(self, students: list[str], jobs: int) -> Generator[Attempt, None, None]:
+        """Each student's attempt as it ends. One that ran out of time is run again, alone."""
+        again, pool = [], ThreadPoolExecutor(jobs)
+        try:
+            for future in as_completed([pool.submit(self.attempt, name) for name in students]):
+                if future.result().deserves_another:
+                    again.append(future.result().student)
+                else:
+                    yield future.result()
+        except BaseException:
+            self.running.launcher.stop.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+        yield from map(self.attempt, again)
+
+    def save(self, book: Gradebook, attempt: Attempt) -> str:
+        """Save an attempt, and say how it went."""
+        student, result = attempt.student, attempt.result
+        if not isinstance(result, FailedRun):
+            try:
+                record = record_of(result, attempt.stamp, attempt.upload)
+                save_marks(self.course, book, student, result, record)
+                marks = [utils.determine_grade(cell) for cell in result.cells if is_test(cell)]
+                earned, points = map(sum, zip(*marks, strict=True))
+                return f"{earned:g} of {points:g} automatic marks"
+            except (OSError, DatabaseError):
+                raise
+            except Exception as error:
+                book.db.rollback()
+                result = _unforeseen(error)
+        save_failure(self.course, student, attempt.stamp, result)
+        return f"{result.status}. {result}"
+
+    def _arranged(self, student: str, data: bytes | None) -> NotebookNode:
+        if data is None:
+            too_large = self.course.uploads().get(student, {}).get("too_large")
+            raise FailedRun("too-large" if too_large else "no-notebook")
+        return arrange(self.template, self.template.recognise(parse_upload(data)))
 
 
 def grade(
     course: Course, *, isolate: bool = True, jobs: int | None = None, force: bool = False
 ) -> int:
     """Grade what is new or has changed, write the feedback, and count the notebooks run."""
-    if isolate and (obstacle := sandbox.obstacle()):
-        raise InputError(
-            f"Student code cannot be isolated here: {obstacle}.\nTo grade anyway, add "
-            "--no-isolation. Each notebook can then read and change all that you can, including "
-            "the solutions, the gradebook and your own files, and can use the network."
-        )
     if not course.students():
         raise InputError(
             "There are no submissions. Run `calaudit course collect` or `simulate` first."
         )
-    template = Template(course)
-    records.check_released(course, template)
-    stamps = records.stamps(course, template)
-    waiting = [s for s in stamps if force or not records.is_current(course, s, stamps[s])]
-    stop, start = threading.Event(), time.monotonic()
-
-    def run(student: str) -> NotebookNode | FailedRun:
-        try:
-            step = Run(
-                config=course.config, log=QUIET, isolate=isolate, stop=stop, unloaded=UNLOADED
-            )
-            step.shutdown_kernel = "immediate"
-            notebook, _ = step.preprocess(
-                _repaired(course, template, student), course.resources(student)
-            )
-            nbformat.validate(notebook)
-            return notebook
-        except FailedRun as failure:
-            return failure.with_traceback(None)
-        except Exception as error:
-            return _unforeseen(error)
-
-    def save(book: Gradebook, student: str, result: NotebookNode | FailedRun) -> str:
-        try:
-            said = _record(course, book, student, result, stamps[student])
-            feedback.refresh(book, student)
-        except Exception as error:
-            book.db.rollback()
-            if isinstance(result, FailedRun):  # Not even a failure can be saved: a full disk, say.
-                raise
-            return save(book, student, _unforeseen(error))
-        return said
-
-    # Both import IPython, which fails if two threads begin to do so at once.
-    feedback, _ = Feedback(course), Kernel().kernel_spec
-    pool = ThreadPoolExecutor(jobs or _jobs(course))
-    try:
-        futures = {pool.submit(run, student): student for student in waiting}
-        with course.gradebook() as book:
-            for done, future in enumerate(as_completed(futures), 1):
-                student = futures.pop(future)
-                said = save(book, student, future.result())
+    with runner(course, course_wheel(course), isolate) as running, course.gradebook() as book:
+        grader, start = Grader(course, running), time.monotonic()
+        waiting = [name for name in course.students() if force or not grader.is_done(book, name)]
+        jobs = jobs or _jobs(running.launcher.limits.memory_mb)
+        with closing(grader.attempts(waiting, jobs)) as attempts:
+            for done, attempt in enumerate(attempts, 1):
+                said = f"[{done}/{len(waiting)}] {attempt.student}: {grader.save(book, attempt)}"
                 left = (time.monotonic() - start) / done * (len(waiting) - done)
-                print(
-                    f"[{done}/{len(waiting)}] {student}: {said} ({left:.0f} s left)",
-                    file=sys.stderr,
-                )
-            for student in stamps.keys() - set(waiting):
-                feedback.refresh(book, student)
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+                print(f"{said} ({left:.0f} s left)", file=sys.stderr)
+    refresh_graded(course)
     return len(waiting)
+
+
+class Autograder(NotebookExporter):
+    """Stands in for the exporter with which nbgrader's autograde reads and runs a notebook.
+
+    nbgrader makes it before it removes any earlier result, so a refusal here loses nothing.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.course = course = Course(Path(self.config.CourseStep.root))
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)  # nbgrader does not say when it has finished.
+        try:
+            if self.parent.coursedir.assignment_id != ASSIGNMENT:
+                raise InputError(f"{ASSIGNMENT} is the only assignment that this course grades.")
+            self.grader = Grader(course, stack.enter_context(runner(course, course_wheel(course))))
+        except InputError as error:
+            self.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+        """nbgrader calls this on the submission, and then again on what it returned."""
+        student = resources["nbgrader"]["student"]
+        graded = self.course.autograded(student)
+        if Path(filename) != graded:
+            with closing(self.grader.running.converter), self.course.gradebook() as book:
+                (attempt,) = self.grader.attempts([student], jobs=1)
+                said = self.grader.save(book, attempt)
+            if not graded.is_file():
+                raise NbGraderException(f"{student}: {said}")
+            self.log.info("%s: %s", student, said)
+            late_penalty(self.course, student)
+        return graded.read_text(encoding="utf-8"), resources | {"output_extension": ".ipynb"}
 
 
 def _unforeseen(error: Exception) -> FailedRun:
@@ -106,59 +179,9 @@ def _unforeseen(error: Exception) -> FailedRun:
     return FailedRun("error", f"({type(error).__name__}: {str(error)[:200]})")
 
 
-def _jobs(course: Course) -> int:
+def _jobs(memory_mb: float) -> int:
     """A notebook for each core and one to fill their waits, as far as the memory allows."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
-    room = psutil.virtual_memory().total / (1e6 * Run(config=course.config).memory_mb)
+    room = psutil.virtual_memory().total / (1e6 * memory_mb)
     return max(1, min((cores or 1) + 1, int(room) - 1))
-
-
-def _repaired(course: Course, template: Template, student: str) -> NotebookNode:
-    data = records.upload(course, student)
-    if data is None:
-        too_large = course.uploads().get(student, {}).get("too_large")
-        raise FailedRun("too-large" if too_large else "no-notebook")
-    return template.rebuild(template.recognise(parse_upload(data)))
-
-
-def _record(
-    course: Course, book: Gradebook, student: str, result: NotebookNode | FailedRun, stamp: str
-) -> str:
-    """Save one result. Its record goes last, so an interrupted save is simply done again."""
-    record: dict[str, Any] = records.load(course, student) | {"stamp": stamp, "feedback": None}
-    if isinstance(result, FailedRun):
-        course.autograded(student).unlink(missing_ok=True)
-        records.store(course, student, record | {"failure": result.status, "reason": str(result)})
-        return result.status
-
-    _enrol(course, book, student)
-    answers = {str(cell_name(c)): _digest(c) for c in result.cells if utils.is_grade(c)}
-    same = {name for name, _ in answers.items() & record.get("answers", {}).items()}
-    resources = course.resources(student)
-    save_marks(book, result, resources["nbgrader"], same)
-    submission = book.find_submission(ASSIGNMENT, student)
-    if submission.total_seconds_late or submission.late_submission_penalty:
-        AssignLatePenalties(config=course.config).preprocess(result, resources)
-    write(course.autograded(student), nbformat.writes(result).encode(errors="replace"))
-    records.store(course, student, record | {"failure": None, "reason": "", "answers": answers})
-    return f"{submission.code_score:g} of {submission.max_code_score:g} automatic marks"
-
-
-def _digest(cell: NotebookNode) -> str:
-    """What a manual mark was given for: a written answer's text. For a test, it is the score."""
-    return hashlib.sha256(cell.source.encode()).hexdigest()[:16] if is_written(cell) else ""
-
-
-def _enrol(course: Course, book: Gradebook, student: str) -> None:
-    if name := course.uploads().get(student, {}).get("name"):
-        # Formgrader puts names into its pages as they are.
-        book.update_or_create_student(
-            student, last_name=name.translate(dict.fromkeys(map(ord, '<>&"')))
-        )
-    else:
-        book.update_or_create_student(student)
-    timestamp = course.folders().get_existing_timestamp(str(course.submitted(student).parent))
-    book.update_or_create_submission(
-        ASSIGNMENT, student, **({"timestamp": timestamp} if timestamp else {})
-    )

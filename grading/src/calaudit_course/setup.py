@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import nbformat
 from nbgrader import utils
 
 from calaudit.errors import InputError
@@ -16,9 +15,8 @@ from .authoring.bundle import BUNDLE as BUNDLE
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
 from .authoring.release import release
-from .course import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
-from .running.credit import settle
-from .running.execute import Run
+from .course import ASSIGNMENT, PRACTICE, Course
+from .running.execute import run_solution
 from .running.failures import FailedRun
 from .sources import SOURCES
 from .step import cell_name, is_test, printed
@@ -61,19 +59,17 @@ def _write_source(course: Course, seed: int | None) -> None:
 
 def _publish(course: Course, software: Software) -> Path:
     verify(course.source(ASSIGNMENT) / "archives" / "lab")
-    _try_solution(course)
+    _try_solution(course, software)
     return write_bundle(course, software, release(course))
 
 
-def _try_solution(course: Course) -> None:
+def _try_solution(course: Course, software: Software) -> None:
     """Release nothing until the solution earns each test's points, and its parts add up to them."""
-    notebook = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
     try:
-        Run(config=course.config, isolate=False).preprocess(notebook, course.resources("solution"))
+        notebook = run_solution(course, software.wheel)
     except FailedRun as failure:
         raise InputError(f"The solution does not run. {failure}") from None
     for cell in filter(is_test, notebook.cells):
-        settle(cell)
         earned, points = utils.determine_grade(cell)
         full = f"Earned {points:g} of {points:g}."
         adds_up = ".total()" not in cell.source or full in printed(cell)

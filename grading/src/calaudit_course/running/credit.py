@@ -1,70 +1,149 @@
-"""From a notebook that has run to marks in the gradebook. Manual marks are never touched."""
+"""Save a run: its marks in the gradebook, its notebook in autograded/, and then its record."""
 
-import math
-import re
+import logging
+from dataclasses import asdict, replace
 
+import nbformat
 from nbformat import NotebookNode, v4
 from nbgrader import utils
-from nbgrader.api import Gradebook
+from nbgrader.api import Comment, Grade, Gradebook
+from nbgrader.preprocessors import AssignLatePenalties
 
-from ..step import CourseStep, cell_name, is_test, is_written
+from calaudit.lab.marks import TAG
+from calaudit.reading.files import write
+from calaudit.words import listing
 
-NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)|np\.(\w+)_")
+from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..step import cell_name, is_test, is_written, printed
+from .execute import ran_late
+from .failures import FailedRun
+from .records import Earlier, Record, answer_in, declared
 
 
-def settle(cell: NotebookNode) -> None:
-    """Leave a test cell with outputs that nbgrader cannot misread.
-
-    nbgrader fails a cell for a warning, and gives full marks for np.float64(0.5), False or -1.
-    """
-    points = float(cell.metadata.nbgrader.points)
-    results = [out for out in cell.outputs if out.output_type == "execute_result"]
-    cell.outputs = [o for o in cell.outputs if o not in results and o.get("name") != "stderr"]
-    if any(out.output_type == "error" for out in cell.outputs):
-        return
-    if not results and ".total()" not in cell.source:
-        return  # A test made of plain assertions, all of which held.
-    text = NUMPY_SCALAR.sub(r"\1\2", results[-1].data.get("text/plain", "")) if results else "False"
-    try:
-        earned = float({"True": points, "False": 0}.get(text, text))
-    except ValueError:
-        earned = 0 if ".total()" in cell.source else points
-    earned = min(max(earned, 0.0), points) if math.isfinite(earned) else 0.0
-    shown = {"text/plain": repr(float(earned))}
-    cell.outputs.append(
-        v4.new_output("execute_result", shown, execution_count=cell.execution_count)
-    )
+def save_failure(course: Course, student: str, stamp: str, failure: FailedRun) -> None:
+    before = Record.load(course, student)
+    replace(before, stamp=stamp, failure=failure.status, reason=str(failure)).store(course, student)
+    course.autograded(student).unlink(missing_ok=True)
 
 
 def save_marks(
-    book: Gradebook, notebook: NotebookNode, details: dict[str, str], same: set[str]
+    course: Course, book: Gradebook, student: str, notebook: NotebookNode, record: Record
 ) -> None:
-    """Record the automatic marks. A manual mark needs another look unless its cell is in `same`."""
-    submission = book.find_submission_notebook(
-        details["notebook"], details["assignment"], details["student"]
-    )
-    grades = {grade.name: grade for grade in submission.grades}
-    comments = {comment.name: comment for comment in submission.comments}
-    for cell in notebook.cells:
-        name = cell_name(cell)
-        if is_test(cell):
-            settle(cell)
-        if name in comments:
-            blank = cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
-            comments[name].auto_comment = "No response." if blank and is_written(cell) else None
-        if name in grades:
-            grade = grades[name]
-            before = grade.auto_score
-            grade.auto_score = utils.determine_grade(cell)[0] if utils.is_grade(cell) else None
-            if grade.manual_score is None:
-                grade.needs_manual_grade = grade.auto_score is None
-            elif name not in same or grade.auto_score != before:
-                grade.needs_manual_grade = True
+    """The record goes last, so a save that is cut short is simply done again."""
+    before = Record.load(course, student)
+    if before.stamp:
+        replace(before, stamp="").store(course, student)
+    _enrol(course, book, student)
+    found = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student)
+    comments = {comment.name: comment for comment in found.comments}
+    record.earlier = dict(before.earlier)
+    for grade in found.grades:
+        was, grade.auto_score = grade.auto_score, record.scores.get(grade.name)
+        if grade.name in comments:
+            comments[grade.name].auto_comment = "No response." if grade.auto_score == 0 else None
+            _review_written(grade, comments[grade.name], was, before, record)
+        elif grade.name in record.answers:
+            own = [comments[name] for name in _answer_cells(notebook, grade.name)]
+            _review_code(grade, own, was, before, record)
+        if grade.manual_score is None:
+            grade.needs_manual_grade = grade.auto_score is None
     book.db.commit()
+    write(course.autograded(student), nbformat.writes(notebook).encode(errors="replace"))
+    record.store(course, student)
 
 
-class SaveMarks(CourseStep):
-    def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
-        with self.course.gradebook() as book:
-            save_marks(book, nb, resources["nbgrader"], same=set())
-        return nb, resources
+def late_penalty(course: Course, student: str) -> None:
+    """Bring the penalty into line with the marks and the due date as they are now."""
+    step = AssignLatePenalties(config=course.config, log=logging.Logger("late", logging.ERROR))
+    step.preprocess(v4.new_notebook(), course.resources(student))
+
+
+def record_of(notebook: NotebookNode, stamp: str, upload: str) -> Record:
+    """What a graded notebook says."""
+    graded = {str(cell_name(cell)): cell for cell in notebook.cells if utils.is_grade(cell)}
+    feedback = "".join(printed(cell) for cell in notebook.cells if is_test(cell))
+    notes = [
+        f"{cell_name(cell) or 'A cell of their own'} ran past the time limit."
+        for cell in notebook.cells
+        if ran_late(cell)
+    ]
+    ids = notebook.metadata.calaudit.declared
+    if len({archive for _, archive in ids}) > 1:
+        notes.append(f"Ran with more than one student id: {listing(own for own, _ in ids)}.")
+    return Record(
+        stamp,
+        upload,
+        student_id=found.student_id if (found := declared(notebook)) else "",
+        scores={name: utils.determine_grade(cell)[0] for name, cell in graded.items()},
+        misconceptions=sorted(set(TAG.findall(feedback))),
+        notes=notes,
+        answers={name: answer_in(notebook, name) for name in graded},
+    )
+
+
+def _review_written(
+    grade: Grade, comment: Comment, was: float | None, before: Record, now: Record
+) -> None:
+    """A mark stays in the gradebook, but counts only for the answer that it was given for."""
+    name, earlier = grade.name, now.earlier.get(grade.name)
+    if grade.manual_score is None:
+        return
+    if not grade.needs_manual_grade:
+        if _changed(name, before, now) or grade.auto_score != was:
+            grade.needs_manual_grade = True
+            _remember(grade, [comment], before, now)
+    elif earlier and earlier.digest == now.answers[name].digest:  # They went back to that answer.
+        grade.needs_manual_grade = grade.manual_score != earlier.mark
+
+
+def _review_code(
+    grade: Grade, comments: list[Comment], was: float | None, before: Record, now: Record
+) -> None:
+    """An override and its comment end when the answer is corrected. Other changes need a look."""
+    overridden = grade.manual_score is not None or bool(grade.extra_credit)
+    if was is None or not (overridden or any(comment.manual_comment for comment in comments)):
+        return
+    changed = _changed(grade.name, before, now)
+    improved = grade.auto_score > was and now.upload != before.upload
+    if improved or (changed and grade.auto_score == grade.max_score):
+        _remember(grade, comments, before, now)
+        grade.manual_score = grade.extra_credit = None
+        for comment in comments:
+            comment.manual_comment = None
+    elif grade.manual_score is not None:
+        rescored = grade.auto_score not in (was, grade.manual_score)
+        grade.needs_manual_grade = grade.needs_manual_grade or changed or rescored
+
+
+def _changed(name: str, before: Record, now: Record) -> bool:
+    """The same upload is the same work, even if a newer release gathers its text differently."""
+    if name not in before.answers:
+        return True
+    old, new = before.answers[name], now.answers[name]
+    return old.archive != new.archive or (now.upload != before.upload and old != new)
+
+
+def _remember(grade: Grade, comments: list[Comment], before: Record, now: Record) -> None:
+    if answer := before.answers.get(grade.name):
+        said = "\n".join(comment.manual_comment for comment in comments if comment.manual_comment)
+        now.earlier[grade.name] = Earlier(**asdict(answer), mark=grade.manual_score, comment=said)
+
+
+def _answer_cells(notebook: NotebookNode, test: str) -> list[str]:
+    """nbgrader keeps the comment on a test with its answer cell: q5, for the test q5-ece."""
+    names = [
+        str(cell_name(c)) for c in notebook.cells if utils.is_solution(c) and not is_written(c)
+    ]
+    return [name for name in names if test.startswith(f"{name}-")]
+
+
+def _enrol(course: Course, book: Gradebook, student: str) -> None:
+    if name := course.uploads().get(student, {}).get("name"):
+        # Formgrader puts names into its pages as they are.
+        book.update_or_create_student(
+            student, last_name=name.translate(dict.fromkeys(map(ord, '<>&"')))
+        )
+    else:
+        book.update_or_create_student(student)
+    timestamp = course.folders().get_existing_timestamp(str(course.submitted(student).parent))
+    book.update_or_create_submission(ASSIGNMENT, student, timestamp=timestamp)

@@ -1,102 +1,169 @@
-"""Run one notebook: in a folder of its own, isolated, and within the limits."""
+"""Run one notebook. Each test is tried at its place and at the end, and the better mark counts."""
 
-import os
-import shutil
-import subprocess
-import sys
+import json
+import re
 import tempfile
-import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jupyter_client import AsyncKernelManager
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode
-from nbgrader.preprocessors import Execute
-from traitlets import Bool, Float, Instance, List, default
+import nbformat
+from nbformat import NotebookNode, v4
 
-from ..step import CourseStep, is_test
+from ..authoring.wheel import Wheel
+from ..course import NOTEBOOK, Course
+from ..step import is_test
 from . import sandbox
+from .arrange import FILLER
 from .failures import FailedRun
-from .limits import OutputBudget, Watchdog
+from .limits import Run
+from .processes import INSIDE, Converter, Launcher, Process
 
-LAUNCH = (
-    "import sys; sys.modules.update(dict.fromkeys({})); "
-    "from ipykernel import kernelapp; kernelapp.launch_new_instance()"
-)
-
-
-class Kernel(AsyncKernelManager):
-    """Starts this Python, whatever kernel the notebook or the machine names."""
-
-    launcher: List[str] = List()
-
-    def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
-        return [*self.launcher, "-f", self.connection_file, "--HistoryManager.enabled=False"]
+HIDDEN = re.compile(r"^.*BEGIN HIDDEN TESTS.*\n((?s:.*?))^.*END HIDDEN TESTS.*$", re.MULTILINE)
+NOTEBOOK_BYTES = 10_000_000
+CUT = "[Output left out: the notebook passed the limit for grading.]\n"
 
 
-class Run(CourseStep, Execute):
-    notebook_seconds = Float(120).tag(config=True)
-    memory_mb = Float(2000).tag(config=True)
-    isolate = Bool(help="Run student code under bubblewrap.").tag(config=True)
-    unloaded: List[str] = List(help="Optional modules that the kernel is spared from importing.")
-    stop = Instance(threading.Event, ())
+@dataclass(frozen=True)
+class Trial:
+    """One run of a hidden test."""
 
-    @default("isolate")
-    def _where_possible(self) -> bool:
-        """nbgrader's own autograde has no flag for this. `grade` always says which it wants."""
-        if obstacle := sandbox.obstacle():
-            self.log.warning("Student code is NOT isolated: %s", obstacle)
-        return not obstacle
+    mark: float
+    outputs: list[dict[str, Any]]
+    declared: list[str] | None  # The student id that was in force, and its archive.
 
-    def preprocess(
-        self, nb: NotebookNode, resources: dict, km: Any = None
-    ) -> tuple[NotebookNode, dict]:
-        source = self.course.source(resources["nbgrader"]["assignment"])
-        data = [p for p in source.iterdir() if p.suffix != ".ipynb" and not p.name.startswith(".")]
-        self.nb, self.budget = nb, OutputBudget()
-        self.record_timing = self.store_widget_state = False
-        self.reset_execution_trackers()
-        with tempfile.TemporaryDirectory(prefix="calaudit-", ignore_cleanup_errors=True) as name:
-            self._run(nb, Path(name), data)
-        return nb, resources
 
-    def _run(self, nb: NotebookNode, folder: Path, data: list[Path]) -> None:
-        launcher = [sys.executable, "-c", LAUNCH.format(self.unloaded)]
-        if self.isolate:
-            launcher = sandbox.command(data, folder) + launcher
+@dataclass(frozen=True)
+class Runner:
+    launcher: Launcher
+    converter: Converter
+    data: list[Path]
+
+    def run(self, notebook: NotebookNode) -> NotebookNode:
+        """Fill in the notebook's outputs and marks, or raise FailedRun."""
+        with self.launcher.start(INSIDE, self.data) as process:
+            process.watchdog.allow(self.launcher.limits.notebook_seconds)
+            if fault := process.do("load"):
+                raise FailedRun("error", f"The course's wheel does not load here ({fault}).")
+            Sitting(process, self.converter, self.launcher.limits.cell_seconds).run(notebook)
+        return notebook
+
+
+@contextmanager
+def runner(course: Course, wheel: Wheel, isolate: bool = True) -> Iterator[Runner]:
+    """What the notebooks of one class share. The course's settings can also turn isolation off."""
+    limits = Run(config=course.config)
+    limits.isolate = limits.isolate and isolate
+    if limits.isolate:
+        sandbox.require()
+    files = sorted(course.source().iterdir())
+    data = [path for path in files if path.suffix != ".ipynb" and not path.name.startswith(".")]
+    with tempfile.TemporaryDirectory(prefix="calaudit-", ignore_cleanup_errors=True) as library:
+        launcher = Launcher(Path(library), limits)
+        launcher.install(wheel)
+        with closing(Converter(launcher)) as converter:
+            yield Runner(launcher, converter, data)
+
+
+def run_solution(course: Course, wheel: Wheel) -> NotebookNode:
+    """The instructor's own notebook, which needs no isolation."""
+    with runner(course, wheel, isolate=False) as running:
+        return running.run(nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4))
+
+
+class Sitting:
+    """One notebook in its own Python."""
+
+    def __init__(self, process: Process, converter: Converter, seconds: float | None) -> None:
+        self.process, self.converter, self.seconds = process, converter, seconds
+        self.room = NOTEBOOK_BYTES
+
+    def run(self, notebook: NotebookNode) -> None:
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        tests, trials = list(filter(is_test, code)), []
+        for number, cell in enumerate(code, 1):
+            cell.execution_count = number
+            if is_test(cell):
+                if HIDDEN.search(cell.source):  # The visible check runs, but has no say.
+                    self._do("cell", source=HIDDEN.sub("", cell.source), filler=True)
+                trials.append([self._try(cell)])
+            else:
+                self._run_cell(cell)
+        self._try_again(tests, trials)
+        lost = any(_best(own).mark < _points(c) for c, own in zip(tests, trials, strict=True))
+        if lost and self._catch_up([cell for cell in code if not is_test(cell)]):
+            self._try_again(tests, trials)
+        for cell, own in zip(tests, trials, strict=True):
+            shown = {"text/plain": repr(_best(own).mark)}
+            result = v4.new_output("execute_result", shown, execution_count=cell.execution_count)
+            cell.outputs = [*map(nbformat.from_dict, _best(own).outputs), result]
+        notebook.metadata["calaudit"] = {"declared": _ids(trials)}
+
+    def _do(self, action: str, **details: Any) -> dict[str, Any]:
+        return self.process.do(action, self.converter.convert, seconds=self.seconds, **details)
+
+    def _run_cell(self, cell: NotebookNode) -> None:
+        filler = FILLER in cell.metadata.get("tags", [])
+        outputs = self._do("cell", source=cell.source, filler=filler)["outputs"]
+        size = len(json.dumps(outputs))
+        if size > self.room:
+            errors = [output for output in outputs if output["output_type"] == "error"]
+            outputs = [v4.new_output("stream", text=CUT), *errors[-1:]]
         else:
-            for entry in data:
-                (shutil.copytree if entry.is_dir() else shutil.copy)(entry, folder / entry.name)
-        self.km = kernel = Kernel(launcher=launcher, connection_file=str(folder / "kernel.json"))
-        if self.isolate:  # With no network, the kernel is reached by files and stopped by message.
-            kernel.transport, kernel.ip = "ipc", str(folder / "socket")
-            kernel.kernel_spec.interrupt_mode = "message"  # type: ignore[union-attr]
-        variables = sandbox.environment() if self.isolate else os.environ | sandbox.environment()
-        self.start_new_kernel(
-            cwd=folder, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        pid = kernel.provisioner.pid  # type: ignore[union-attr]
-        watchdog = Watchdog(pid, folder, self.notebook_seconds, self.memory_mb * 1e6, self.stop)
-        watchdog.start()
-        try:
-            with self.setup_kernel(cleanup_kc=True):
-                for index, cell in enumerate(nb.cells):
-                    # A later cell could print a test from the history.
-                    self.execute_cell(cell, index, store_history=not is_test(cell))
-        except (DeadKernelError, CellTimeoutError, RuntimeError) as error:
-            if not watchdog.status and not isinstance(error, DeadKernelError | CellTimeoutError):
-                raise
-            own = "timeout" if isinstance(error, CellTimeoutError) else "kernel-died"
-            raise FailedRun(watchdog.status or own) from None
-        finally:
-            watchdog.finished.set()
-        if watchdog.status:
-            raise FailedRun(watchdog.status)
+            self.room -= size
+        cell.outputs = [nbformat.from_dict(output) for output in outputs]
 
-    def process_message(
-        self, msg: dict[str, Any], cell: NotebookNode, cell_index: int
-    ) -> NotebookNode | None:
-        if msg["msg_type"].startswith("comm") or not self.budget.admit(msg, cell_index):
-            return None
-        return super().process_message(msg, cell, cell_index)
+    def _try(self, cell: NotebookNode) -> Trial:
+        source = "".join(HIDDEN.findall(cell.source)) or cell.source
+        return Trial(**self._do("test", source=source, points=_points(cell)))
+
+    def _try_again(self, tests: list[NotebookNode], trials: list[list[Trial]]) -> None:
+        for cell, own in zip(tests, trials, strict=True):
+            if _best(own).mark < _points(cell):
+                own.append(self._try(cell))
+
+    def _catch_up(self, cells: list[NotebookNode]) -> bool:
+        """Run again each cell that lacked a name, for a student who ran the cells out of order.
+
+        Return whether that helped any.
+        """
+        waiting, helped = list(filter(_lacked_a_name, cells)), False
+        while waiting:
+            for cell in waiting:
+                self._run_cell(cell)
+            still = list(filter(_lacked_a_name, waiting))
+            if len(still) == len(waiting):
+                break
+            waiting, helped = still, True
+        return helped
+
+
+def errors_in(cell: NotebookNode) -> set[str]:
+    return {out.ename for out in cell.get("outputs", []) if out.output_type == "error"}
+
+
+def ran_late(cell: NotebookNode) -> bool:
+    return "CellTimeoutError" in errors_in(cell)
+
+
+def _lacked_a_name(cell: NotebookNode) -> bool:
+    return "NameError" in errors_in(cell) and not ran_late(cell)
+
+
+def _points(cell: NotebookNode) -> float:
+    return float(cell.metadata.nbgrader.points)
+
+
+def _best(trials: list[Trial]) -> Trial:
+    """Of equal marks the last is taken: its feedback is on the answer as it was left."""
+    return max(reversed(trials), key=lambda trial: trial.mark)
+
+
+def _ids(trials: list[list[Trial]]) -> list[list[str]]:
+    """The ids under which marks were given. The first is the one in force at the last check."""
+    at_checks = [own[0] for own in reversed(trials)]
+    kept = [_best(own) for own in trials]
+    found = [trial.declared for trial in [*at_checks[:1], *kept] if trial.declared]
+    return [declared for n, declared in enumerate(found) if declared not in found[:n]]

@@ -1,55 +1,70 @@
-"""Limits on a running notebook: its time, its memory and its output."""
+"""The limits on one submission, and the watchdog that holds a process to them."""
 
-import json
 import os
 import threading
 import time
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
+from traitlets import Bool, Float
+from traitlets.config import Configurable
 
 MAX_PROCESSES = 64
-CELL_TEXT, CELL_BYTES, NOTEBOOK_BYTES = 20_000, 1_000_000, 10_000_000
-SMALL = 200  # A result this short always gets through, since it may be a test's marks.
-CUT = "\n[Output cut here: it passed the limit for grading.]\n"
+
+
+class Run(Configurable):
+    """The settings that a course's nbgrader_config.py gives as `c.Run`."""
+
+    timeout = Float(20, allow_none=True, help="Seconds for a cell or a test.").tag(config=True)
+    notebook_seconds = Float(120).tag(config=True)
+    memory_mb = Float(2000).tag(config=True)
+    isolate = Bool(True, help="Run student code under bubblewrap, or refuse.").tag(config=True)
+
+    @property
+    def cell_seconds(self) -> float | None:
+        """nbgrader turns the limit off with None, 0 or -1."""
+        return self.timeout if self.timeout and self.timeout > 0 else None
 
 
 class Watchdog(threading.Thread):
-    """Ends a kernel and all that it started, once it passes a limit or `stop` is set."""
+    """Ends a process and all that it started, once it passes a limit or `stop` is set."""
 
-    def __init__(
-        self, pid: int, folder: Path, seconds: float, memory: float, stop: threading.Event
-    ) -> None:
+    def __init__(self, pid: int, folder: Path, memory_mb: float, stop: threading.Event) -> None:
         super().__init__(daemon=True)
-        self.kernel, self.folder, self.memory, self.stop = psutil.Process(pid), folder, memory, stop
-        self.deadline = time.monotonic() + seconds
+        self.process, self.folder, self.stop = psutil.Process(pid), folder, stop
+        self.family = {self.process}
+        self.memory = memory_mb * 1e6
+        self.deadline: float | None = None
         self.finished = threading.Event()
         self.status: str | None = None
 
+    def allow(self, seconds: float | None) -> None:
+        self.deadline = None if seconds is None else time.monotonic() + seconds
+
     def run(self) -> None:
         while not self.status and not self.finished.wait(0.2):
-            family = self._family()
-            if self.stop.is_set() or time.monotonic() > self.deadline:
+            self._find_family()
+            deadline = self.deadline
+            if self.stop.is_set() or (deadline and time.monotonic() > deadline):
                 self.status = "timeout"
-            elif len(family) > MAX_PROCESSES or self._bytes(family) > self.memory:
+            elif len(self.family) > MAX_PROCESSES or self._bytes() > self.memory:
                 self.status = "memory"
-        if self.status:
-            for process in self._family():
-                with suppress(psutil.Error):
-                    process.kill()
+        self._find_family()
+        for process in self.family:
+            with suppress(psutil.Error):
+                process.kill()
 
-    def _family(self) -> list[psutil.Process]:
+    def _find_family(self) -> None:
+        """Those seen before are kept, because a child may outlive its parent."""
+        self.family = {process for process in self.family if process.is_running()}
         with suppress(psutil.Error):
-            return [*self.kernel.children(recursive=True), self.kernel]
-        return []
+            self.family.update(self.process.children(recursive=True))
 
-    def _bytes(self, family: list[psutil.Process]) -> int:
-        """Memory in use, with the files in the one real folder that the kernel can write to."""
+    def _bytes(self) -> int:
+        """Memory in use, with the files in the folder that it works in."""
         total = 0
-        for process in family:
+        for process in self.family:
             with suppress(psutil.Error):
                 total += process.memory_info().rss
         for folder, _, names in os.walk(self.folder):
@@ -57,38 +72,3 @@ class Watchdog(threading.Thread):
                 with suppress(OSError):
                     total += 4096 + Path(folder, name).lstat().st_size
         return total
-
-
-class OutputBudget:
-    """Trims the kernel's messages as they arrive, so that a flood is never kept."""
-
-    def __init__(self) -> None:
-        self.text: Counter[int] = Counter()
-        self.size: Counter[int] = Counter()
-        self.cut: set[int] = set()
-
-    def admit(self, message: dict[str, Any], cell: int) -> bool:
-        kind, content = message["msg_type"], message["content"]
-        if kind == "error":
-            content["evalue"] = content["evalue"][:1000]
-            content["traceback"] = [line[:2000] for line in content["traceback"][-20:]]
-        elif kind == "stream":
-            room = CELL_TEXT - self.text[cell]
-            if room <= 0:
-                return False
-            self.text[cell] += len(content["text"])
-            if len(content["text"]) >= room:
-                content["text"] = content["text"][:room] + CUT
-        elif "data" not in content:
-            return True
-        size = len(json.dumps(content, default=str))
-        fits = self.size[cell] + size <= CELL_BYTES and self.size.total() + size <= NOTEBOOK_BYTES
-        decisive = kind == "error" or (kind == "execute_result" and size < SMALL)
-        if fits or (decisive and self.size[cell] < 2 * CELL_BYTES):
-            self.size[cell] += size
-            return True
-        first = cell not in self.cut
-        self.cut.add(cell)
-        message["msg_type"] = message["header"]["msg_type"] = "stream"
-        message["content"] = {"name": "stdout", "text": CUT}
-        return first

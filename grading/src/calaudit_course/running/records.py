@@ -1,28 +1,118 @@
-"""What was graded, and from what. This is how a run resumes, and skips what has not changed."""
+"""What was graded, and from what. Content decides whether a mark is current, not file times."""
 
 import hashlib
 import json
-from importlib.metadata import version
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple, Self
 
 import nbformat
+from nbformat import NotebookNode
 from nbgrader import utils
+from nbgrader.api import Gradebook, MissingEntry
 
 from calaudit.errors import InputError
 from calaudit.reading.files import files_under
 
-from ..course import NOTEBOOK, Course
-from ..step import cell_name
+from ..authoring.bundle import course_wheel
+from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..step import cell_name, is_written
 from .failures import MAX_UPLOAD
-from .repair import Template
+from .limits import Run
+from .template import Attachments, Template
 
 
-def load(course: Course, student: str) -> dict[str, Any]:
-    return course.load(f"records/{student}.json") or {}
+class Declared(NamedTuple):
+    student_id: str
+    archive: str  # Such as "variant-03.csv".
 
 
-def store(course: Course, student: str, record: dict[str, Any]) -> None:
-    course.store(f"records/{student}.json", **record)
+@dataclass(frozen=True)
+class Answer:
+    """What a manual mark is given for: a written answer, or the code that a test tried."""
+
+    text: str
+    attachments: Attachments
+    archive: str
+
+    @property
+    def digest(self) -> str:
+        return sha256([self.text, self.attachments, self.archive])[:16]
+
+
+@dataclass(frozen=True)
+class Earlier(Answer):
+    """An answer that has since changed, with what its marker gave it."""
+
+    mark: float | None
+    comment: str
+
+
+@dataclass
+class Record:
+    """One student's last run. After a failed run, the answers are still those of the one before."""
+
+    stamp: str = ""
+    upload: str = ""  # A hash of the notebook that the answers came from.
+    failure: str | None = None
+    reason: str = ""
+    student_id: str = ""
+    scores: dict[str, float | None] = field(default_factory=dict)
+    misconceptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    earlier: dict[str, Earlier] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, course: Course, student: str) -> Self:
+        stored = course.load(f"records/{student}.json") or {}
+        stored.pop("feedback", None)  # SHIM
+        answers = {name: Answer(**own) for name, own in stored.pop("answers", {}).items()}
+        earlier = {name: Earlier(**own) for name, own in stored.pop("earlier", {}).items()}
+        return cls(**stored, answers=answers, earlier=earlier)
+
+    def store(self, course: Course, student: str) -> None:
+        course.store(f"records/{student}.json", **asdict(self))
+
+    def is_current(self, course: Course, book: Gradebook, student: str, stamp: str) -> bool:
+        """Is it for this very submission, and are its notebook and its marks still in place?"""
+        if self.stamp != stamp or self.failure:
+            return self.stamp == stamp
+        return course.autograded(student).is_file() and auto_scores(book, student) == self.scores
+
+
+def auto_scores(book: Gradebook, student: str) -> dict[str, float | None]:
+    try:
+        found = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student)
+    except MissingEntry:
+        return {}
+    return {grade.name: grade.auto_score for grade in found.grades}
+
+
+def declared(notebook: NotebookNode) -> Declared | None:
+    """The id with which a graded notebook ran, and the archive that it picked."""
+    found = notebook.metadata.get("calaudit", {}).get("declared")
+    return Declared(*found[0]) if found else None
+
+
+def answer_in(notebook: NotebookNode, name: str) -> Answer:
+    """For a test, this is the student's code between it and the graded cell above it."""
+    archive = found.archive if (found := declared(notebook)) else ""
+    code: list[str] = []
+    for cell in notebook.cells:
+        if cell_name(cell) == name and is_written(cell):
+            return Answer(cell.source, dict(cell.get("attachments", {})), archive)
+        if cell_name(cell) == name:
+            return Answer("\n\n".join(code), {}, archive)
+        if utils.is_grade(cell):
+            code = []
+        elif cell.cell_type == "code" and not utils.is_locked(cell):
+            code.append(cell.source)
+    raise KeyError(name)
+
+
+def answer_digest(notebook: NotebookNode, cell_name: str) -> str:
+    """A hash of one answer in a graded notebook, and of the student's archive."""
+    return answer_in(notebook, cell_name).digest
 
 
 def upload(course: Course, student: str) -> bytes | None:
@@ -35,27 +125,35 @@ def upload(course: Course, student: str) -> bytes | None:
         return file.read(MAX_UPLOAD + 1)
 
 
-def stamps(course: Course, template: Template) -> dict[str, str]:
+def hand_in_time(course: Course, student: str) -> bytes:
+    path = course.submitted(student).with_name("timestamp.txt")
+    return path.read_bytes() if path.is_file() else b""
+
+
+class Stamps:
     """For each student, a hash of everything that their automatic marks depend on."""
-    settings = [template.notebook, version("calaudit"), course.config.Run]
-    shared = hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode())
-    for name, path in files_under(course.source()).items():
-        if not name.endswith(".ipynb"):
-            shared.update(name.encode() + path.read_bytes())
-    found = {}
-    for student in course.students():
-        own, handed_in = shared.copy(), course.submitted(student).with_name("timestamp.txt")
-        own.update(upload(course, student) or b"")
-        own.update(handed_in.read_bytes() if handed_in.is_file() else b"")
-        found[student] = own.hexdigest()
-    return found
+
+    def __init__(self, course: Course, template: Template) -> None:
+        limits = Run(config=course.config)
+        data = {
+            name: sha256(path.read_bytes())
+            for name, path in files_under(course.source()).items()
+            if not name.endswith(".ipynb")
+        }
+        settings = [limits.timeout, limits.notebook_seconds, limits.memory_mb]
+        self.course = course
+        self.shared = sha256([template.notebook, course_wheel(course).digest(), settings, data])
+
+    def of(self, student: str, notebook: bytes | None) -> str:
+        return sha256([self.shared, sha256(notebook), sha256(hand_in_time(self.course, student))])
+
+    def now(self, student: str) -> str:
+        return self.of(student, upload(self.course, student))
 
 
-def is_current(course: Course, student: str, stamp: str) -> bool:
-    record = load(course, student)
-    if record.get("stamp") != stamp or record["failure"] == "error":
-        return False
-    return bool(record["failure"]) or course.autograded(student).is_file()
+def sha256(content: Any) -> str:
+    data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()
 
 
 def check_released(course: Course, template: Template) -> None:
@@ -74,3 +172,22 @@ def check_released(course: Course, template: Template) -> None:
             "The tests in source/ have changed since they were released. "
             f"First run: calaudit course bundle {course.root}"
         )
+
+
+# SHIM
+def load(course: Course, student: str) -> dict[str, Any]:
+    return {"feedback": None} | (course.load(f"records/{student}.json") or {})
+
+
+def store(course: Course, student: str, record: dict[str, Any]) -> None:
+    course.store(f"records/{student}.json", **record)
+
+
+def stamps(course: Course, template: Template) -> dict[str, str]:
+    found = Stamps(course, template)
+    return {student: found.now(student) for student in course.students()}
+
+
+def is_current(course: Course, student: str, stamp: str) -> bool:
+    record = Record.load(course, student)
+    return record.stamp == stamp and bool(record.failure or course.autograded(student).is_file())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 COMPLETE, NEEDS_MARKING, NOT_GRADED, BLANK = "complete", "needs-marking", "not-graded", "blank"
+NO_ID = "no-id"
 
 
 @dataclass
@@ -15,7 +16,9 @@ class Standing:
     declared_id: str = ""
     auto_points: float | None = None
     written_points: float | None = None
-    total: float | None = None
+    total: float | None = None  # With the penalty taken off.
+    penalty: float = 0.0
+    reason: str = ""  # Why nothing could be run.
     marks: dict[str, float] = field(default_factory=dict)  # By question, where there is one.
     misconceptions: set[str] = field(default_factory=set)
 

@@ -8,8 +8,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from calaudit.lab.kit import PACKAGE
+from calaudit.errors import InputError
 
+PACKAGE = Path(__file__).parents[1]
 WORK = "/tmp/week12"
 SCRATCH_BYTES = 200_000_000
 SYSTEM = [
@@ -17,6 +18,16 @@ SYSTEM = [
     "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/alternatives", "/etc/fonts",
     "/etc/ld.so.cache",
 ]  # fmt: skip
+WAYS_OUT = """\
+  Linux: install bubblewrap, as with `sudo apt install bubblewrap`.
+  Ubuntu 24.04: also allow it in AppArmor. Run `sudo apt install apparmor-profiles`, and then
+    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+  Windows: grade in WSL 2 (`wsl --install`), with bubblewrap installed there.
+  macOS: grade in a Linux virtual machine, such as Lima or UTM.
+To grade anyway, give `calaudit course grade` --no-isolation, or put `c.Run.isolate = False` in the
+course's nbgrader_config.py. Each notebook can then read and change all that you can, including the
+solutions, the gradebook and your own files, and can use the network."""
 
 
 def environment() -> dict[str, str]:
@@ -29,35 +40,45 @@ def environment() -> dict[str, str]:
         | threads
         | {
             "NBGRADER_EXECUTION": "autograde",
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # As in a notebook.
+            "PYTHONHASHSEED": "0",  # A set then has the same order in every run.
             "PYTHONUTF8": "1",
             "PYTHONUSERBASE": site.getuserbase(),
         }
     )
 
 
-def command(data: list[Path], sockets: Path | None = None) -> list[str]:
+def command(data: list[Path], library: Path | None = None) -> list[str]:
     """The start of a command that runs with `data` read-only in its working folder."""
     words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     words += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         words += ["--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
-    for path in [*SYSTEM, *_python()]:
+    visible = [*SYSTEM, *_python()]
+    for path in visible:
         words += ["--ro-bind-try", path, path]
+    for place in _ways_to_the_solutions(visible):
+        words += ["--tmpfs", place, "--remount-ro", place]
     words += ["--dir", WORK, "--chdir", WORK, "--setenv", "HOME", "/tmp"]
     for entry in data:
         words += ["--ro-bind", str(entry), f"{WORK}/{entry.name}"]
-    if sockets:
-        words += ["--bind", str(sockets), str(sockets)]
-    # Inside, the kernel's parent has another process id, which it would take for a lost parent.
-    return [*words, "--remount-ro", "/dev", "--remount-ro", "/", "--unsetenv", "JPY_PARENT_PID"]
+    if library:
+        words += ["--ro-bind", str(library), str(library)]
+    return [*words, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+
+def require() -> None:
+    """Refuse to go on where student code cannot be isolated, and name the ways out."""
+    if reason := obstacle():
+        raise InputError(f"Student code cannot be isolated here: {reason}.\n{WAYS_OUT}")
 
 
 @cache
 def obstacle() -> str | None:
     """Why isolation does not work here, or None if it does."""
     if not shutil.which("bwrap"):
-        return "bubblewrap (bwrap) is not installed. It needs Linux: `apt install bubblewrap`"
-    probe = [*command([]), sys.executable, "-c", "import calaudit"]
+        return "bubblewrap (bwrap) is not installed"
+    probe = [*command([]), sys.executable, "-c", "import IPython"]
     done = subprocess.run(probe, capture_output=True, text=True, env=environment(), check=False)
     return (
         f"bubblewrap could not start Python: {done.stderr.strip()[-300:]}"
@@ -79,4 +100,14 @@ def _python() -> list[str]:
     parts = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
     if site.ENABLE_USER_SITE:
         parts.append(Path(site.getusersitepackages()))
-    return list(dict.fromkeys(map(os.path.normpath, [*parts, PACKAGE])))
+    return list(dict.fromkeys(map(os.path.normpath, parts)))
+
+
+def _ways_to_the_solutions(visible: list[str]) -> set[str]:
+    """Installed from a wheel, this package lies among the libraries, and holds the solutions."""
+    package = PACKAGE.resolve()
+    return {
+        str(Path(path) / package.relative_to(real))
+        for path in visible
+        if package.is_relative_to(real := Path(path).resolve())
+    }

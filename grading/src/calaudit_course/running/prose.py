@@ -1,0 +1,112 @@
+"""Gather a written answer from wherever it was typed, so that all of it reaches a marker."""
+
+import keyword
+import re
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from ..step import is_test, is_written
+from .template import Attachments, Cell, Template
+
+ELSEWHERE = "[Typed elsewhere in the notebook]"
+SENTENCE_WORDS = 6  # A line of a code cell with this many plain words is taken for prose.
+TITLE_WORDS = 12  # Above the first check, fewer words than this are a name or a date.
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What a student added in one cell."""
+
+    cell: Cell
+    text: str
+    place: int  # The number of the template's cell that it is in, or follows.
+    amid_code: bool
+
+
+def takes_prose(cell: NotebookNode) -> bool:
+    return is_written(cell) and cell.cell_type == "markdown"
+
+
+def gather(template: Template, cells: list[Cell]) -> dict[str, Cell]:
+    """Each written answer, as one cell. An answer to which no text belongs is left out."""
+    places = {name: place for place, name in enumerate(template.cells)}
+    questions = {name: places[name] for name, cell in template.cells.items() if takes_prose(cell)}
+    pieces = _pieces(template, cells, places)
+    # A question's own space is the cell that asks it, its answer cell, and any cells after them.
+    spaces = {name: (place - 1, place) for name, place in questions.items()}
+    inside = {name: [p for p in pieces if p.place in space] for name, space in spaces.items()}
+    taken = [piece for own in inside.values() for piece in own]
+    stray = [piece for piece in pieces if piece not in taken and _may_be_an_answer(piece, template)]
+
+    def nearest(piece: Piece) -> str:
+        return min(questions, key=lambda name: abs(questions[name] - piece.place))
+
+    answers = {}
+    for name, own in inside.items():
+        if own:
+            prose = [piece for piece in stray if not piece.amid_code]
+            further = [piece for piece in prose if nearest(piece) == name or _names(piece, name)]
+        else:  # It would score 0 unseen, so anything that could be the answer is offered.
+            further = [piece for piece in taken if _names(piece, name)] + stray
+        if own or further:
+            answers[name] = _joined(own, further)
+    return answers
+
+
+def _pieces(template: Template, cells: list[Cell], places: dict[str, int]) -> list[Piece]:
+    pieces, place = [], -1
+    for cell in cells:
+        place = places.get(cell.name or "", place)
+        if template.is_untouched(cell):
+            continue
+        text = _added(cell.source, template.released.get(cell.name or "", ""))
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        has_code = not all(line.startswith("#") or _is_sentence(line) for line in lines)
+        if text:
+            pieces.append(Piece(cell, text, place, cell.is_code and (has_code or bool(cell.name))))
+    return pieces
+
+
+def _added(source: str, released: str) -> str:
+    """A cell's text, without the lines that it had when it was released."""
+    given = [line.strip() for line in released.splitlines() if line.strip()]
+    kept = []
+    for line in source.splitlines():
+        before = max((old for old in given if line.startswith(old)), key=len, default="")
+        if line.strip() not in given:
+            kept.append(line.removeprefix(before).lstrip() if before else line)
+    return "\n".join(kept).strip("\n").rstrip()
+
+
+def _may_be_an_answer(piece: Piece, template: Template) -> bool:
+    if piece.cell.is_code:
+        return any(map(_is_sentence, piece.text.splitlines()))
+    above = template.notebook.cells[: piece.place + 1]
+    is_title = not any(map(is_test, above)) and len(piece.text.split()) < TITLE_WORDS
+    return bool(piece.cell.attachments) or not is_title
+
+
+def _is_sentence(line: str) -> bool:
+    words = [word.strip(".,;:!?#\"'") for word in line.split()]
+    return sum(word.isalpha() and not keyword.iskeyword(word) for word in words) >= SENTENCE_WORDS
+
+
+def _names(piece: Piece, question: str) -> bool:
+    """Does it say "Q8" or "question 8", for the cell named q8-cancellation?"""
+    number = re.match(r"q(\d+)", question)
+    return bool(number and re.search(rf"\bq(uestion)? ?{number[1]}\b", piece.text, re.IGNORECASE))
+
+
+def _joined(own: list[Piece], further: list[Piece]) -> Cell:
+    texts: list[str] = []
+    pictures: Attachments = {}
+    for number, piece in enumerate([*own, *further]):
+        text = piece.text
+        for name, picture in piece.cell.attachments.items():
+            # Two cells may each have an image.png.
+            unique = name if pictures.get(name, picture) == picture else f"{number}-{name}"
+            pictures[unique] = picture
+            text = text.replace(f"attachment:{name}", f"attachment:{unique}")
+        texts.append(text if number < len(own) else f"{ELSEWHERE}\n\n{text}")
+    return Cell(False, "\n\n".join(texts), pictures)
