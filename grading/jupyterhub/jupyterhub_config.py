@@ -5,6 +5,7 @@ from pathlib import Path
 
 c = get_config()  # noqa: F821
 BIN, STATE = "/opt/calaudit/bin", "/var/lib/calaudit-hub"
+PRIVATE = Path("/opt/calaudit-course")
 
 # The address that users type. Each user's server is a subdomain of it, so that the browser keeps
 # one user's pages away from another's. For a class, change these two lines.
@@ -23,8 +24,6 @@ c.JupyterHub.cookie_secret_file = f"{STATE}/cookie_secret"
 c.ConfigurableHTTPProxy.pid_file = f"{STATE}/proxy.pid"
 c.ConfigurableHTTPProxy.command = [f"{BIN}/configurable-http-proxy"]
 
-c.Spawner.cmd = [f"{BIN}/jupyterhub-singleuser"]
-c.Spawner.environment = {"PATH": f"{BIN}:/usr/local/bin:/usr/bin:/bin"}
 c.Spawner.args = [
     # A kernel on TCP sends its code and output to any local account that connects.
     "--KernelManager.transport=ipc",
@@ -38,9 +37,13 @@ c.Spawner.args = [
 ]
 
 
-def close_home(spawner):
-    """Many systems make homes that everyone can read."""
-    Path(pwd.getpwnam(spawner.user.name).pw_dir).chmod(0o700)
+def prepare(spawner):
+    """The instructor's server runs in the environment that they own, which holds the solutions."""
+    account = pwd.getpwnam(spawner.user.name)
+    programs = PRIVATE / "bin" if PRIVATE.stat().st_uid == account.pw_uid else BIN
+    spawner.cmd = [f"{programs}/jupyterhub-singleuser"]
+    spawner.environment["PATH"] = f"{programs}:/usr/local/bin:/usr/bin:/bin"
+    Path(account.pw_dir).chmod(0o700)  # Many systems make homes that everyone can read.
 
 
-c.Spawner.pre_spawn_hook = close_home
+c.Spawner.pre_spawn_hook = prepare

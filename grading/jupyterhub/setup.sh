@@ -1,28 +1,40 @@
 #!/bin/sh
-# Install the shared server. Run as root: setup.sh INSTRUCTOR. See docs/shared-server.md.
+# Install the shared server and make its course. Run as root. See docs/shared-server.md.
 set -eu
 umask 022
-instructor=${1:?Usage: setup.sh INSTRUCTOR}
+instructor=${1:?Usage: setup.sh INSTRUCTOR [--seed N]}
+shift
 home=$(getent passwd "$instructor" | cut -d: -f6)
 [ -d "$home" ] || { echo "$instructor is not an account with a home folder." >&2; exit 1; }
 here=$(cd "$(dirname "$0")" && pwd)
 shared=/opt/calaudit
-
-# The instructor's home holds the checkout and the course, and so the solutions.
-chmod 700 "$home"
-groupadd --force calaudit
-usermod --append --groups calaudit "$instructor"
-
-# Everyone can read this environment, so it gets the wheel, which holds no solutions.
+private=/opt/calaudit-course
 wheels=$(mktemp -d)
 trap 'rm -r "$wheels"' EXIT
-uv build --wheel --out-dir "$wheels" "$here/../.."
-uv venv --allow-existing --python /usr/bin/python3 $shared
-uv pip install --python $shared --link-mode copy --compile-bytecode --reinstall-package calaudit \
-    "$(echo "$wheels"/*.whl)[teach]" "jupyterhub>=6.1,<7"
+
+environment() { # A folder, and what it holds beside JupyterHub.
+    folder=$1
+    shift
+    uv venv --allow-existing --python /usr/bin/python3 "$folder"
+    uv pip install --python "$folder" --link-mode copy --compile-bytecode \
+        --reinstall-package calaudit --reinstall-package calaudit-course "jupyterhub>=6.1" "$@"
+    install -m 644 "$here/nbgrader_config.py" "$folder/etc/jupyter/"
+}
+
+# The solutions are in the checkout, the course and calaudit-course. Only the instructor reads them.
+chmod 700 "$home"
+install -d -m 700 -o "$instructor" $private
+groupadd --force calaudit
+usermod --append --groups calaudit "$instructor"
+uv build --wheel --all-packages --out-dir "$wheels" --project "$here/../.."
+environment $private "$wheels"/*.whl
+cd "$home"
+[ -e course ] || runuser -u "$instructor" -- $private/bin/calaudit course init course "$@"
+
+# Students get the wheel from the course's bundle, which is the code that grades them.
+$private/bin/python -I -m zipfile --extract course/week12-student-bundle.zip "$wheels"
+environment $shared "$wheels"/week12/*.whl "$(uv pip freeze --python $private | grep ^nbgrader==)"
 npm install --global --prefix $shared configurable-http-proxy@5
-install -m 644 "$here/calaudit_exchange.py" $shared/lib/python3*/site-packages/
-install -m 644 "$here/nbgrader_config.py" $shared/etc/jupyter/
 [ -e $shared/etc/jupyterhub_config.py ] || install -m 644 "$here/jupyterhub_config.py" $shared/etc/
 
 install -d -m 700 /var/lib/calaudit-hub

@@ -89,8 +89,8 @@ def test_bundle_keeps_the_code_and_renews_the_notebooks(new_course, cli, uncheck
 
 def test_the_solution_is_checked_against_the_courses_wheel(new_course, cli):
     course = new_course()
-    with_code(course, "calaudit/lab/__init__.py", b"\ndel cases\n")
-    assert "for the solution it says" in cli("course", "bundle", course.root, status=2)
+    with_code(course, "calaudit/lab/__init__.py", b'\nraise RuntimeError("its own")\n')
+    assert "RuntimeError: its own" in cli("course", "bundle", course.root, status=2)
 
 
 def test_points_that_a_test_does_not_give_are_refused(new_course, cli):

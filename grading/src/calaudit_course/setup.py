@@ -11,7 +11,6 @@ from calaudit.reading.files import files_under, write
 from calaudit.reading.lock import verify
 
 from .authoring.archives import write_archives
-from .authoring.bundle import BUNDLE as BUNDLE
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
 from .authoring.release import release

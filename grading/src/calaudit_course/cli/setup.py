@@ -15,15 +15,19 @@ from .shared import course_folder, open_course
 def init(folder: Path, seed: int | None) -> None:
     """Make a configured course, and a student bundle for a learning platform."""
     from .. import setup
+    from ..authoring.bundle import BUNDLE
 
     setup.init(folder, seed)
-    print(f"Made the course. Give students {folder / setup.BUNDLE}, and keep the rest private.")
+    print(f"Made the course. Give students {folder / BUNDLE}, and keep the rest private.")
 
 
 @click.command()
 @course_folder
 def bundle(folder: Path) -> None:
-    """Release the notebooks in source/ again after an edit, and remake the bundle."""
+    """Release the notebooks in source/ again after an edit, and remake the bundle.
+
+    Its wheel keeps the code that the course began with.
+    """
     from .. import setup
 
     print(f"Released source/, and wrote {setup.bundle(open_course(folder))}.")

@@ -15,9 +15,9 @@ course_folder = click.argument("folder", type=PATH, metavar="COURSE_DIR")
 
 
 def open_course(folder: Path) -> "Course":
-    from ..course import Course
+    from .. import migration
 
-    return Course.open(folder)
+    return migration.open_course(folder)
 
 
 def summarise(course: "Course") -> "Standings":

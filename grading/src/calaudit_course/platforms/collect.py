@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..course import Course
-from ..running.repair import Template
+from ..running.template import Template
 from .handins import HandIn, Notebook, hand_ins
 from .owners import ANONYMOUS, CANVAS, FOLDER
 from .uploads import Upload, Worth, held, load_uploads, place, store_uploads, was_replaced

@@ -21,7 +21,7 @@ from calaudit.reading.files import write
 
 from ..course import ASSIGNMENT, NOTEBOOK, Course
 from ..running.failures import MAX_UPLOAD
-from ..running.repair import Template
+from ..running.template import Template
 from .uploads import Worth, contents, held, place
 
 SECRET = "submission_secret.txt"  # It gives the feedback a name that only the student knows.

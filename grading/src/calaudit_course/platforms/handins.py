@@ -10,7 +10,7 @@ from calaudit.lab.student import id_key
 from calaudit.words import listing
 
 from ..running.failures import MAX_UPLOAD
-from ..running.repair import Template
+from ..running.template import Template
 from .downloads import DAMAGED, Entry, entries, inside
 from .owners import FOLDER, Owner, owners
 from .uploads import Contents, Worth, contents, fingerprint

@@ -12,7 +12,7 @@ from calaudit.reading.files import write
 from ..course import Course
 from ..running import records
 from ..running.failures import FailedRun
-from ..running.repair import Template, parse_upload
+from ..running.template import Template, parse_upload
 from .owners import CANVAS, FOLDER, moodle_owner
 
 STUDENT_ID = re.compile(r"""^STUDENT_ID *= *["']?([^"'#\n]*)""", re.MULTILINE)
