@@ -44,7 +44,7 @@ def configure(c: Config, root: Path) -> None:
     """Give nbgrader's own commands and Formgrader the steps that `calaudit course grade` takes."""
     # nbgrader draws this harmless warning from SQLAlchemy for every new submission.
     warnings.filterwarnings("ignore", "Object of type <Submitted.*not in session")
-    ours, theirs = "calaudit_course.", "nbgrader.preprocessors."
+    ours = "calaudit_course."
     c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
     c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
@@ -54,15 +54,10 @@ def configure(c: Config, root: Path) -> None:
     c.ExchangeFactory.collect = ours + "platforms.exchange.Collect"
     c.ExchangeFactory.release_feedback = ours + "platforms.exchange.ReleaseFeedback"
     c.HTMLExporter.preprocessors = [
-        ours + "review.display.Harmless",
-        ours + "review.marking.MarkerKey",
+        ours + "review.formgrader.Harmless",
+        ours + "review.formgrader.MarkerKey",
     ]
-    c.GenerateFeedback.preprocessors = [
-        theirs + "AssignLatePenalties",  # It depends on the manual marks too.
-        theirs + "GetGrades",
-        ours + "review.display.ForStudent",
-        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-    ]
+    c.GenerateFeedback.exporter_class = ours + "review.feedback.FeedbackExporter"
 
 
 @dataclass(frozen=True)

@@ -1,78 +1,111 @@
-"""Each student's feedback page, rewritten whenever their marks or comments change."""
+"""Each student's feedback: one self-contained page or, for Canvas, a notebook."""
 
-import hashlib
-import logging
 import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-import nbformat
 from nbconvert import HTMLExporter
-from nbgrader.api import Gradebook
-from nbgrader.converters import GenerateFeedback
+from nbformat import NotebookNode, v4
 
 from calaudit.reading.files import write
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
-from ..running import records
-from ..running.repair import Template
+from ..course import ASSIGNMENT, Course
+from ..running.results import NOT_GRADED, Standings
+from .display import given_prose, prose
 from .pages import render
+from .result import Part, Result, results
+from .standing import standings
+from .typed import PICTURE, as_typed
 
-MATHJAX = re.compile(r'<script src="https://[^"]*mathjax[^"]*">\s*</script>')  # No formulas here.
-UNNAMED = re.compile(r'<a href="#([\w-]+)">(?:Test cell|Written response)</a>')
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # The exchange addresses feedback by these.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # nbgrader addresses feedback by these.
+MET = {1: ("✓", "Met"), 0.5: ("½", "Partly met"), 0: ("✗", "Missed")}
 
 
-class Feedback:
-    """nbgrader's own page, from one exporter, so that its template is compiled only once."""
-
-    def __init__(self, course: Course) -> None:
-        self.course = course
-        stock = GenerateFeedback(coursedir=course.folders(), config=course.config.copy())
-        self.exporter = HTMLExporter(
-            config=stock.config, log=logging.Logger("feedback", logging.ERROR)
-        )
-        for preprocessor in stock.preprocessors:
-            self.exporter.register_preprocessor(preprocessor)
-
-    def refresh(self, book: Gradebook, student: str) -> None:
-        record, path = records.load(self.course, student), self.course.feedback(student)
-        marks = record["failure"] or _marks(book, student)
-        state = hashlib.sha256(repr([record["stamp"], marks]).encode()).hexdigest()
-        if record["feedback"] == state and path.is_file():
-            return
-        if record["failure"]:
-            page = str(render("no_mark.html", reason=record["reason"]))
-        else:
-            notebook = nbformat.read(self.course.autograded(student), 4)
-            page, _ = self.exporter.from_notebook_node(notebook, self.course.resources(student))
-        write(path, _tidied(page))
+def refresh_graded(course: Course, found: Standings | None = None) -> None:
+    """Bring every graded student's page up to date with their marks and comments."""
+    found, given = found or standings(course), given_prose(course)
+    graded = [own for own in found.students if own.status != NOT_GRADED]
+    for result in results(course, found, graded):
+        path = course.feedback(result.student)
+        _update(path, _page(result, given).encode(errors="replace"))
         for name in RECEIPTS:
-            if (receipt := self.course.submitted(student).with_name(name)).is_file():
-                write(path.with_name(name), receipt.read_bytes())
-                write(self.course.autograded(student).with_name(name), receipt.read_bytes())
-        records.store(self.course, student, record | {"feedback": state})
+            if (receipt := course.submitted(result.student).with_name(name)).is_file():
+                _update(path.with_name(name), receipt.read_bytes())
 
 
-def refresh_graded(course: Course) -> None:
-    """Put the latest manual marks and comments into the feedback."""
-    feedback = Feedback(course)
-    with course.gradebook() as book:
-        for student, stamp in records.stamps(course, Template(course)).items():
-            if records.is_current(course, student, stamp):
-                feedback.refresh(book, student)
+def feedback_notebooks(course: Course, found: Standings) -> dict[str, bytes]:
+    """The same feedback as notebooks: the marks first, and then the student's own cells."""
+    graded = [own for own in found.students if own.status != NOT_GRADED]
+    return {result.student: _notebook(result) for result in results(course, found, graded)}
 
 
-def _tidied(page: str) -> str:
-    """nbgrader's template numbers its contents by line, and calls every question "Test cell"."""
-    page = page.replace("<ol>", '<ol style="list-style: none">', 1)
-    return UNNAMED.sub(r'<a href="#\1">\1</a>', MATHJAX.sub("", page))
+class FeedbackExporter(HTMLExporter):
+    """Gives `nbgrader generate_feedback` and Formgrader's button the same page."""
+
+    @cached_property
+    def course(self) -> Course:
+        return Course(Path(self.config.CourseStep.root))
+
+    @cached_property
+    def found(self) -> Standings:
+        return standings(self.course)
+
+    def from_notebook_node(  # type: ignore[override]  # As in HTMLExporter, it gives text.
+        self, nb: NotebookNode, resources: dict | None = None, **options: Any
+    ) -> tuple[str, dict]:
+        if not resources or resources["nbgrader"]["assignment"] != ASSIGNMENT:
+            return super().from_notebook_node(nb, resources, **options)
+        own = [s for s in self.found.students if s.student == resources["nbgrader"]["student"]]
+        (result,) = results(self.course, self.found, own)
+        return _page(result, given_prose(self.course)), {**resources, "output_extension": ".html"}
 
 
-def _marks(book: Gradebook, student: str) -> list:
-    book.db.expire_all()
-    found = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student)
-    grades = [
-        (g.id, g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade)
-        for g in found.grades
-    ]
-    comments = [(comment.id, comment.comment) for comment in found.comments]
-    return [sorted(grades), sorted(comments), found.late_submission_penalty]
+def _update(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        write(path, content)
+
+
+def _page(result: Result, given: set[str]) -> str:
+    return str(
+        render("feedback.html", result=result, given=given, prose=prose, as_typed=as_typed, met=MET)
+    )
+
+
+def _notebook(result: Result) -> bytes:
+    cells = [_markdown(f"# Week 12 feedback: {result.headline}", *map(_fenced, result.notices))]
+    cells += [_part_cell(part) for part in result.parts]
+    if result.cells:
+        cells.append(_markdown("# Your notebook, as it ran"))
+    for cell in result.cells:
+        cells.append(NotebookNode(cell, metadata=NotebookNode()))
+    for number, cell in enumerate(cells):
+        cell.id = f"feedback-{number}"
+    notebook = NotebookNode(v4.new_notebook(), cells=cells)
+    return v4.writes(notebook).encode(errors="replace")
+
+
+def _part_cell(part: Part) -> NotebookNode:
+    question = part.question
+    score = "not marked yet" if part.score is None else f"{part.score:g} of {question.points:g}"
+    blocks = [f"## {question.title}: {score}"]
+    if part.findings:
+        blocks.append(_fenced("\n".join(part.findings)))
+    if part.points:
+        blocks.append("\n".join(f"- **{' '.join(MET[tick])}:** {box}" for box, tick in part.points))
+    if part.comment:
+        blocks += ["**Marker's comment**", _fenced(part.comment)]
+    if part.answer:  # Its pictures are in the student's own cell, further down.
+        blocks += ["**Your answer**", _fenced(PICTURE.sub("[picture]", part.answer.source))]
+    return _markdown(*blocks)
+
+
+def _markdown(*blocks: str) -> NotebookNode:
+    """Unlike `v4.new_markdown_cell`, this does not validate each cell, which is slow."""
+    return NotebookNode(cell_type="markdown", metadata=NotebookNode(), source="\n\n".join(blocks))
+
+
+def _fenced(text: str) -> str:
+    """Text that Markdown leaves as typed, inside more backticks than the text has in a row."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

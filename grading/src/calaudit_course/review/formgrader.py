@@ -1,0 +1,56 @@
+"""Formgrader's page: made harmless, with the key and the rubric beside each written answer."""
+
+from nbformat import NotebookNode, v4
+
+from ..course import ASSIGNMENT
+from ..running.records import declared
+from ..step import CourseStep, cell_name, is_written
+from .display import given_prose, harmless, prose
+from .key import key_panel
+from .pages import render
+from .rubric import questions
+
+
+class Harmless(CourseStep):
+    """For each page that nbgrader draws from a student's notebook."""
+
+    def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+        given = given_prose(self.course)
+        nb.metadata.pop("widgets", None)
+        for cell in nb.cells:
+            if cell.cell_type == "code":
+                cell.outputs = [harmless(output) for output in cell.outputs]
+            else:
+                cell.cell_type, cell.source = "markdown", _as_markdown(prose(cell, given))
+                cell.pop("attachments", None)
+        nb.cells.append(_cell(render("formgrader_style.html")))
+        return nb, resources
+
+
+class MarkerKey(CourseStep):
+    """The key is added as the page is drawn. It is never stored where feedback could take it."""
+
+    def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+        if resources.get("assignment_id") != ASSIGNMENT:  # Only Formgrader sets this.
+            return nb, resources
+        asked, picked = questions(self.course), declared(nb)
+        written = [question for question in asked.values() if question.written]
+        cells = [_cell(render("formgrader_top.html", questions=written))]
+        for cell in nb.cells:
+            cells.append(cell)
+            if is_written(cell) and (question := asked.get(str(cell_name(cell)))):
+                key = key_panel(self.course, question.name, picked.archive if picked else "")
+                panel = render("formgrader_key.html", question=question, picked=picked, key=key)
+                cells.append(_cell(panel))
+        nb.cells = cells
+        return nb, resources
+
+
+def _as_markdown(html: str) -> str:
+    """HTML as one block, which Markdown passes through without reading it again."""
+    return "<div>" + str(html).replace("\r", "").replace("\n", "&#10;") + "</div>"
+
+
+def _cell(html: str) -> NotebookNode:
+    """Our own HTML, on one line. A script or a style could not hold an encoded line break."""
+    return v4.new_markdown_cell(_as_markdown(str(html).replace("\n", " ")))

@@ -1,0 +1,159 @@
+"""Marking packs: the unmarked written answers, shared out as one offline page for each marker."""
+
+import hashlib
+from base64 import b64encode
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from calaudit.errors import InputError
+from calaudit.reading.files import check_free, write
+from calaudit.words import count, listing
+
+from ..course import Course
+from ..running.records import Earlier
+from ..running.results import Standings
+from . import likeness
+from .answers import Written, class_answers
+from .display import from_markdown
+from .key import drafts, is_statement, key_panel, own_what_if
+from .marks import FORMAT, Ledger
+from .pages import render
+from .rubric import Question, questions
+from .typed import as_typed, words
+
+SCRIPTS = ("pack_marks.js", "pack_page.js", "pack_keys.js")
+SIGNATURE = b'<meta name="generator" content="calaudit marking pack">'
+
+
+@dataclass(frozen=True)
+class Packed:
+    answers: dict[Path, int]  # How many each pack holds.
+    left_over: list[Path]  # Packs of an earlier run, with more markers.
+
+
+def write_packs(course: Course, found: Standings, markers: int, folder: Path) -> Packed:
+    asked, answers = questions(course), class_answers(course, found)
+    waiting = [answer for answer in answers if answer.score is None]
+    if not waiting:
+        return Packed({}, [])
+    if bare := sorted({a.question for a in waiting if not asked[a.question].boxes}):
+        raise InputError(
+            f"{course.root / 'rubric.md'} has no checklist for {listing(bare)}. Add the heading "
+            f"“## {bare[0]}”, and under it a line “- [ ] …” for each point."
+        )
+    ledger = Ledger.load(course)
+    statements = drafts(course, {answer.archive for answer in waiting})
+    draft = {phrase for statement in statements for phrase in likeness.phrases(statement)}
+
+    # Each marker takes one stretch of each question, and so meets few archives.
+    shares: dict[int, list[dict[str, Any]]] = {}
+    for question in asked.values():
+        peers = [answer for answer in answers if answer.question == question.name]
+        cards = _cards(course, ledger, question, peers, draft)
+        for place, card in enumerate(cards):
+            shares.setdefault(place * min(markers, len(cards)) // len(cards) + 1, []).append(card)
+
+    packs = {folder / f"marker-{number}.html": cards for number, cards in shares.items()}
+    for path in packs:
+        check_free(path, lambda old: SIGNATURE in old)  # A pack holds no marks, so none are lost.
+    ledger.store(course)
+    for path, cards in packs.items():
+        write(path, _page(course, ledger, path.stem, asked, cards))
+    left_over = sorted(set(folder.glob("marker-*.html")) - set(packs))
+    return Packed({path: len(cards) for path, cards in packs.items()}, left_over)
+
+
+def _cards(
+    course: Course,
+    ledger: Ledger,
+    question: Question,
+    peers: list[Written],
+    draft: set[likeness.Phrase],
+) -> list[dict[str, Any]]:
+    """What the page shows of each unmarked answer: by archive, with like answers side by side."""
+    cards = []
+    for answer, places in zip(peers, likeness.twins(a.text for a in peers), strict=True):
+        if answer.score is not None:
+            continue
+        code, twins = ledger.code(answer.student), [peers[place] for place in places]
+        earlier = answer.earlier
+        borrowed, length = likeness.from_draft(answer.text, draft), len(words(answer.text))
+        gone, new = likeness.changed(earlier.text, answer.text) if earlier else (set(), borrowed)
+        card = {
+            "code": code,
+            "question": question.name,
+            "digest": answer.digest,
+            "archive": answer.archive,
+            "html": as_typed(answer.text, answer.attachments, new),
+            "words": length,
+            "own": own_what_if(course, answer.student) if is_statement(question.name) else "",
+            "draft": round(100 * len(borrowed) / max(length, 1)),
+            "twins": _twins_sentence(ledger, twins),
+            "twin": as_typed(twins[0].text) if twins else "",
+            "earlier": _earlier(ledger, question, answer, earlier, gone) if earlier else None,
+        }
+        group = min(ledger.code(like.student) for like in [answer, *twins])
+        cards.append(((answer.archive, group, code), card))
+    return [card for _, card in sorted(cards, key=lambda pair: pair[0])]
+
+
+def _twins_sentence(ledger: Ledger, twins: list[Written]) -> str:
+    if not twins:
+        return ""
+    codes = listing((ledger.code(twin.student) for twin in twins), most=3)
+    return f"Nearly the same as {count(len(twins), 'other answer')}: {codes}."
+
+
+def _earlier(
+    ledger: Ledger, question: Question, answer: Written, earlier: Earlier, gone: set[int]
+) -> dict[str, Any]:
+    mark = ledger.behind(answer.student, question, earlier.digest, earlier.mark)
+    heading = "Earlier answer"
+    if earlier.mark is not None:
+        heading += f": {earlier.mark:g} of {question.points:g}"
+    if earlier.archive != answer.archive:
+        heading += f", for another archive ({earlier.archive or 'none'})"
+    return {
+        "heading": heading,
+        "comment": earlier.comment,
+        "html": as_typed(earlier.text, earlier.attachments, gone),
+        "ticks": mark.ticks if mark and mark.boxes == question.boxes else None,
+    }
+
+
+def _page(
+    course: Course,
+    ledger: Ledger,
+    marker: str,
+    asked: dict[str, Question],
+    cards: list[dict[str, Any]],
+) -> str:
+    shown = {}
+    for name in dict.fromkeys(card["question"] for card in cards):
+        question = asked[name]
+        archives = {card["archive"] for card in cards if card["question"] == name}
+        guidance = f"## {question.title}\n{question.wording}\n\n{question.examples}"
+        shown[name] = {
+            "title": question.title,
+            "points": question.points,
+            "boxes": question.boxes,
+            "note": from_markdown(question.note),
+            "guidance": from_markdown(guidance),
+            "keys": {archive: key_panel(course, name, archive) for archive in archives},
+        }
+    pack = {
+        "format": FORMAT,
+        "course": ledger.course_id,
+        "marker": marker,
+        "questions": shown,
+        "answers": cards,
+    }
+    # The page allows this one script and no other, whatever a student's text might hold.
+    templates = files(__package__) / "templates"
+    script = "\n".join((templates / name).read_text(encoding="utf-8") for name in SCRIPTS)
+    script_hash = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return render("pack.html", pack=pack, script=Markup(script), script_hash=script_hash)
