@@ -13,21 +13,19 @@ from numpy.typing import ArrayLike
 from .auditing import PlanSource, resolve_plan
 from .errors import InputError
 from .findings.diagnostics import score_table
-from .reading import cells
-from .reading.cases import conditions, read_cases, stated, unstated
-from .reading.columns import parse, wanted_columns
+from .reading.cases import read_cases
 from .reading.files import json_text, read_bytes, write_new
+from .reading.forecasts import read_forecasts
 from .reading.plan import AuditPlan
-from .reading.strata import ALL, BLANK, stratify
-from .reading.tables import Source, read_table
+from .reading.strata import ALL, known_strata
+from .reading.tables import Source
 from .show import terminal
 from .stats import holdout, maps
 from .stats.arrays import probabilities, same_length
 from .stats.outcomes import sums_to_one
 
-FORMAT = 1
-# The options that say how to read new probabilities. `scale` is not one: it belongs to a file.
-READING = ("probability", "odds", "classes", "by")
+FORMAT = 2  # Format 1 is the same, but that its plan has no scale and no cuts.
+READING = ("probability", "odds", "classes", "scale")  # How to read new probabilities.
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,15 @@ class Recalibration:
         return terminal.repair_summary(self.scores, self.method, bool(self.plan.by))
 
     def apply(self, *, probability: ArrayLike, by: ArrayLike | None = None) -> np.ndarray:
-        """Repair new probabilities. With classes, give one column for each."""
+        """Repair new probabilities.
+
+        Args:
+            probability: from 0 to 1. With classes, one column for each.
+            by: each case's condition, where the map was fitted by condition.
+
+        Example:
+            >>> repair.apply(probability=[0.65, 0.65], by=["dry", "wet"])
+        """
         classes = len(self.plan.split("classes"))
         p = probabilities(probability, ndim=2 if classes else 1)
         if classes and (p.shape[1] != classes or not sums_to_one(p).all()):
@@ -55,22 +61,32 @@ class Recalibration:
         if self.plan.by:
             if by is None:
                 raise InputError(f"This map needs each case's {' / '.join(self.plan.by)}, as by=.")
-            stratum = self._strata(pd.Series(np.asarray(by, dtype=object)))
+            stratum = known_strata(by, self.plan, list(self.maps))
             same_length(probability=p, by=stratum)
-        fitted = {s: found for s, found in enumerate(self.maps.values()) if found is not None}
-        return holdout.apply_each(self.method, fitted, p, stratum)
+            if np.any(stratum < 0):
+                raise self._not_fitted(np.asarray(by)[stratum.argmin()])
+        return self._repaired(p, stratum)
 
     def apply_to(self, source: Source, **options: Any) -> pd.DataFrame:
-        """A file's or DataFrame's rows, with the repaired probabilities added as new columns."""
-        plan, _, _ = resolve_plan(self.plan, options)
-        table = read_table(source, wanted_columns(plan, outcomes=False), plan.sheet)
-        frame = parse(table, plan, outcomes=False).frame
-        p = stated(frame, plan)
-        given = ~unstated(p)
-        stratum, labels = stratify(conditions(frame[given], plan), int(given.sum()))
+        """A file's or DataFrame's rows as they are, with the repaired probabilities added.
+
+        Args:
+            source: a path or a DataFrame, which is read as the map's own cases were.
+            options: `probability`, `odds`, `by`, `scale` or `sheet`, where this file differs.
+
+        Example:
+            >>> repair.apply_to("next-week.csv")["recalibrated"]
+        """
+        new = read_forecasts(source, resolve_plan(self.plan, options)[0])
+        p, table = new.probability, new.table
+        given = ~np.isnan(p.reshape(len(p), -1)).any(axis=1)
+        stratum = new.strata(list(self.maps), None if self.plan.by else ())
+        if np.any(unknown := given & (stratum < 0)):
+            raise self._not_fitted(new.stratum[unknown.argmax()])
         repaired = np.full(p.shape, np.nan)
-        repaired[given] = self.apply(probability=p[given], by=np.array(labels)[stratum])
-        names = [f"recalibrated {label}" for label in plan.split("classes")] or ["recalibrated"]
+        repaired[given] = self._repaired(p[given], stratum[given])
+        classes = self.plan.split("classes")
+        names = [f"recalibrated {label}" for label in classes] or ["recalibrated"]
         if taken := set(names) & set(table.header):
             raise InputError(f"{table.origin.name} already has a column {taken.pop()!r}.")
         return table.frame.assign(**dict(zip(names, repaired.reshape(len(p), -1).T, strict=True)))
@@ -91,26 +107,26 @@ class Recalibration:
         data = read_bytes(Path(path))
         try:
             stored = json.loads(data)
-            if stored["format"] != FORMAT or stored["method"] not in maps.METHODS:
+            if stored["format"] not in (1, FORMAT) or stored["method"] not in maps.METHODS:
                 raise ValueError
             for found in filter(None, stored["maps"].values()):
                 probabilities(maps.apply(stored["method"], found, np.array([0.1, 0.9])))
             plan = AuditPlan.from_options(stored["plan"])
             return cls(stored["method"], stored["maps"], plan, pd.DataFrame(stored["scores"]))
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{path} is not a recalibration map of format {FORMAT}.") from None
-
-    def _strata(self, by: pd.Series) -> np.ndarray:
-        labels = cells.labels(by)
-        found = pd.Index(cells.keys(list(self.maps))).get_indexer(
-            cells.keys(labels).replace("", BLANK)
-        )
-        if (found < 0).any():
             raise InputError(
-                f"The map was not fitted for the condition {labels.categories[found.argmin()]!r}. "
-                f"It knows: {', '.join(self.maps)}."
-            )
-        return found[labels.codes]
+                f"{path} is not a recalibration map that this calaudit reads."
+            ) from None
+
+    def _repaired(self, p: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+        fitted = {s: found for s, found in enumerate(self.maps.values()) if found is not None}
+        return holdout.apply_each(self.method, fitted, p, stratum)
+
+    def _not_fitted(self, label: object) -> InputError:
+        return InputError(
+            f"The map was not fitted for the condition {str(label)!r}. "
+            f"It knows: {', '.join(self.maps)}."
+        )
 
 
 def recalibrate(
@@ -122,8 +138,16 @@ def recalibrate(
 ) -> Recalibration:
     """Try each repair on held-out cases, then fit the winner to all the cases.
 
-    Leaving the probabilities alone wins unless it is clearly beaten. Naming a `method` overrides
-    the choice, and fits that method for each condition in `by`. Other options are as for `audit`.
+    Leaving the probabilities alone wins unless it is clearly beaten.
+
+    Args:
+        source, plan, options: as for `audit`.
+        method: "temperature", "platt" or "isotonic". This overrides the choice, and fits that
+            method for each condition in `by`.
+
+    Example:
+        >>> repair = calaudit.recalibrate("forecasts.csv", by="condition")
+        >>> repair.save("map.json")
     """
     plan, _, _ = resolve_plan(plan, options)
     allowed = maps.METHODS[:2] if plan.classes else maps.METHODS
@@ -138,10 +162,12 @@ def recalibrate(
     stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
     fitted = holdout.fit_each(method, cases.probability, cases.outcome, stratum)
     labels = cases.labels if by_condition else [ALL]
-    reading = AuditPlan(**{name: getattr(plan, name) for name in READING})
+    reading = AuditPlan(**{name: getattr(cases.plan, name) for name in READING})
+    if by_condition:
+        reading = replace(reading, by=plan.by, cuts=cases.plan.cuts_for(plan.by))
     return Recalibration(
         method=method,
         maps={label: fitted.get(s) for s, label in enumerate(labels)},
-        plan=reading if by_condition else replace(reading, by=()),
+        plan=reading,
         scores=score_table(trial),
     )

@@ -30,20 +30,21 @@ def findings(source, **options):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
-def test_hard_cases(case, cli, audit_json):
-    words = [ROOT / "tests/inputs" / case["file"], *case["args"]]
+def test_hard_cases(case, cli, audit_json, monkeypatch):
+    monkeypatch.chdir(ROOT / "tests/inputs")
+    words = [case["file"], *case["args"]]
     if "refused" in case:
         assert case["refused"] in cli("audit", *words, status=2)
         return
     result = audit_json(*words)
-    view = result["views"]["event"]
+    view = result["views"][case.get("view", "event")]
     found = view["aggregate"]["metrics"] | {
         "used": result["rows"]["used"],
         "counts": [row["n"] for row in view["aggregate"]["bins"]],
         "strata": len(view["strata"]),
         "labels": [label.lower() for label in view["strata"]],
     }
-    for name in case.keys() - {"file", "args"}:
+    for name in case.keys() - {"file", "args", "view"}:
         assert found[name] == approx(case[name], abs=5e-5)
 
 

@@ -1,2 +1,5 @@
-"""From a file to checked cases: `tables` finds the cells, `cells` and `columns` read them,
-`schema` checks them, and `cases` accounts for every row."""
+"""From files to checked cases, in five steps.
+
+`tables` finds the cells of one file. `rows` joins the files. `columns` reads each of the plan's
+columns once, over all the rows. `schema` checks them. `cases` accounts for every row.
+"""

@@ -74,7 +74,7 @@ class _Label:
     """A column that may name the cases, as it is in the sample."""
 
     name: str
-    text: pd.Categorical
+    text: pd.Series
     codes: np.ndarray
     combines: bool  # Two numbers, such as goals for and against, may only spell out the result.
 
@@ -83,21 +83,22 @@ def _label_columns(sample: pd.DataFrame, y: np.ndarray) -> list[_Label]:
     """The columns of text, dates or whole numbers that repeat, and do not give the outcome away."""
     found = []
     for name, column in sample.items():
-        value = cells.numbers(column.iloc[:200])
-        numeric = column.dtype.kind != "M" and not value.unreadable.any()
-        if numeric and np.any(value.value % 1 > 0):
+        first = cells.numbers(column.iloc[:200])
+        numeric = column.dtype.kind != "M" and not first.unreadable.any()
+        if numeric and np.any(first.value % 1 > 0):
             continue
-        if not 1 < column.astype("str").nunique() < len(column):
+        codes = cells.identities(column)
+        distinct = len(np.unique(codes))
+        if not 1 < distinct < len(codes):
             continue
-        codes, text = cells.identities(column), cells.labels(column)
-        if len(text.categories) < MIN_GROUPS and not _mixed(codes + 1, y).any():
-            continue
-        if text.categories.str.fullmatch(SCORE).mean() > 0.5:
+        if distinct < MIN_GROUPS and not _mixed(codes + 1, y).any():
             continue
         if numeric and _orders_the_outcomes(cells.numbers(column).value, y):
             continue
-        named = bool(NAMING.search(name_key(name)))
-        found.append(_Label(str(name), text, codes, combines=named or not numeric))
+        text = column.astype(cells.TEXT)
+        if text.iloc[:200].str.fullmatch(SCORE).mean() <= 0.5:
+            named = bool(NAMING.search(name_key(name)))
+            found.append(_Label(str(name), text, codes, combines=named or not numeric))
     return sorted(found, key=lambda label: not label.combines)[:MAX_COLUMNS]
 
 
@@ -112,8 +113,7 @@ def _combine(chosen: Sequence[_Label], y: np.ndarray) -> bool:
     if not all(label.combines for label in chosen):
         return False
     for one, other in combinations(chosen, 2):
-        places = other.text.categories.get_indexer(one.text.categories)
-        same = places[one.text.codes] == other.text.codes
+        same = (one.text == other.text).to_numpy(bool)
         if same.any() and not _mixed(same.astype(np.intp), y)[1]:
             return False
     return True

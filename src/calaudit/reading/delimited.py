@@ -1,7 +1,8 @@
-"""CSV and TSV, as spreadsheets save them and as people type them."""
+"""Tables in text, as spreadsheets save them and as people type them."""
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -11,68 +12,95 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
-from .files import encoding_of
-from .header import SEARCH_ROWS, find_header, score
+from .cells import TEXT
+from .files import MAX_SLOW_BYTES, check_size, decode
+from .header import (
+    SEARCH_ROWS,
+    check_titles,
+    column_names,
+    filled,
+    find_header,
+    fitted,
+    from_grid,
+    named,
+)
 
-SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t| "
+MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t|:-]+\r?$", re.MULTILINE)
 
 
 def read_delimited(data: bytes, name: str, wanted: Sequence[str]) -> pd.DataFrame:
     """The cells below the header as text, indexed by the row numbers that a spreadsheet shows."""
-    encoding = encoding_of(data, name)
-    if encoding != "utf-8":
-        data = data.decode(encoding, errors="replace").encode()
+    if not data.isascii():
+        data = decode(data, name).encode()
+    top = data[:1_000_000].decode(errors="replace")
     try:
-        separator, above, header = _layout(data, wanted)
-        return _parse(data, name, separator, above, header)
+        if MARKDOWN_RULE.search(top[:20_000]):
+            check_size(name, len(data), MAX_SLOW_BYTES)
+            return from_grid(_markdown(data.decode()), wanted, name)
+        layouts = {mark: list(islice(_rows(top, mark), SEARCH_ROWS)) or [[]] for mark in SEPARATORS}
+        separator = max(layouts, key=lambda mark: _fit(layouts[mark], mark, wanted))
+        if separator == " ":
+            check_size(name, len(data), MAX_SLOW_BYTES)
+            return from_grid(list(_rows(data.decode(), " ")), wanted, name)
+        return _parse(data, name, separator, layouts[separator], wanted)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"{name} cannot be read as a table: {str(error)[:200]}") from None
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
+    lines: Iterator[str] = io.StringIO(text, newline="")
+    if separator == " ":
+        lines = ("" if line.startswith("#") else line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The separator under which a header appears, the rows above that header, and its names."""
-    top = data[:130_000].decode(errors="replace")
-    layouts = []
-    for separator in SEPARATORS:
-        rows = list(islice(_rows(top, separator), SEARCH_ROWS)) or [[]]
-        above = find_header(rows, wanted)
-        layouts.append((separator, above, rows[above]))
-    return max(layouts, key=lambda layout: score(layout[2], wanted))
+def _fit(rows: list[list[str]], separator: str, wanted: Sequence[str]) -> tuple[int, bool, int]:
+    """How well a separator makes a header appear. Spaces come last, as all prose has them."""
+    header = rows[find_header(rows, wanted)]
+    return named(header, wanted), separator != " " and filled(header) > 1, filled(header)
 
 
-def _parse(data: bytes, name: str, separator: str, above: int, header: list[str]) -> pd.DataFrame:
-    places = [str(place) for place in range(len(header))]
-    table, uneven = _split(data, places, separator, threads=len(data) > 10_000_000)
+def _markdown(text: str) -> list[list[str]]:
+    """The cells of each line of a table. The prose around it, and its rule, are empty rows."""
+    rows = []
+    for line in MARKDOWN_RULE.sub("", text).splitlines():
+        parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+        rows.append([p.replace("\\|", "|").strip(" \t*`") for p in parts] if "|" in line else [])
+    return rows
+
+
+def _parse(
+    data: bytes, name: str, separator: str, top: list[list[str]], wanted: Sequence[str]
+) -> pd.DataFrame:
+    above = find_header(top, wanted)
+    check_titles(top, above, wanted, name)
+    quoted = all(line.startswith(b'"') for line in data[:100_000].splitlines()[above : above + 2])
+    # With commas, a cell too many in each row is more likely a decimal comma than a row name.
+    header = column_names(top, above, quoted) if quoted or separator != "," else top[above]
+    table, uneven = _split(data, len(header), separator, threads=len(data) > 10_000_000)
     if None in uneven:  # Only a single thread can say which rows they are.
-        table, uneven = _split(data, places, separator, threads=False)
+        table, uneven = _split(data, len(header), separator, threads=False)
     total = len(table) + len(uneven)
     if b'"' in data:
         _check_quotes(data, name, separator, total)
-    frame = table.to_pandas()
+    frame = table.to_pandas(types_mapper={pa.large_string(): pd.api.types.pandas_dtype(TEXT)}.get)
     frame.index = pd.RangeIndex(1, total + 1).delete(np.array(list(uneven), dtype=int) - 1)
-    mended = {
-        number: _fit(next(_rows(text, separator), []), len(header), f"{name}, row {number},")
-        for number, text in uneven.items()
-        if number > above + 1
-    }
-    if mended:
-        rest = pd.DataFrame(list(mended.values()), index=list(mended), columns=places, dtype="str")
-        frame = pd.concat([frame, rest]).sort_index()
     frame = frame.loc[above + 2 :]
+    below = {n: next(_rows(text, separator), []) for n, text in uneven.items() if n > above + 1}
+    if below:
+        rest = fitted(below, header, name)
+        header = list(rest.columns)
+        frame = pd.concat([frame, rest.set_axis(map(str, range(len(header))), axis=1)]).sort_index()
     frame.columns = header
     return frame
 
 
 def _split(
-    data: bytes, places: list[str], separator: str, threads: bool
+    data: bytes, width: int, separator: str, threads: bool
 ) -> tuple[pa.Table, dict[int, str]]:
     """The rows that are as wide as the header, and the text of the others by row number."""
-    uneven = {}
+    places, uneven = [str(place) for place in range(width)], {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         uneven[row.number] = row.text
@@ -94,16 +122,6 @@ def _split(
         ),
     )
     return table, uneven
-
-
-def _fit(cells: list[str], width: int, where: str) -> list[str | None]:
-    """Pad a short row. A long one is refused, since its values may sit in the wrong columns."""
-    if any(cell.strip() for cell in cells[width:]):
-        raise InputError(
-            f"{where} has {len(cells)} cells, but the header has {width}. "
-            'A value that holds the separator, such as a decimal comma, needs "quotes" around it.'
-        )
-    return [cell or None for cell in cells[:width]] + [None] * (width - len(cells))
 
 
 def _check_quotes(data: bytes, name: str, separator: str, rows: int) -> None:

@@ -2,124 +2,129 @@
 
 import operator
 import re
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from . import cells
-from .header import matches
 from .plan import AuditPlan
-from .tables import Table
 
 # An outcome's code is 0 or 1, or a class's number, or one of these.
-UNRESOLVED, VOID, UNKNOWN, IMPOSSIBLE = -1, -2, -3, -4
+UNRESOLVED, VOID, UNKNOWN = -1, -2, -3
 YES, NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
-VOID_WORDS = ("ambiguous", "annulled", "cancelled", "canceled", "void")
+VOID_WORDS = (
+    "void", "voided", "ambiguous", "annulled", "cancelled", "canceled",
+    "push", "pushed", "refund", "refunded",
+)  # fmt: skip
 UNSETTLED = ("?", "tbd", "tbc", "pending", "open", "unknown", "unresolved", "postponed")
 COMPARISONS = {
-    "<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge, "==": operator.eq,
-    "!=": operator.ne, "<": operator.lt, ">": operator.gt, "=": operator.eq,
+    "<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt,
+    "=": operator.eq, "!=": operator.ne,
 }  # fmt: skip
-RULE = re.compile(rf"({'|'.join(COMPARISONS)})?\s*(.*)", re.DOTALL)
+POSITION = re.compile(r"^p ?(\d+)$|^(\d+)(?:st|nd|rd|th)$", re.IGNORECASE)
 
 
-def outcome_codes(table: Table, plan: AuditPlan) -> np.ndarray:
-    columns = [cells.labels(table.column(name)) for name in plan.split("outcome")]
-    if len(columns) > 1:
-        flags = np.column_stack([_coded(c, plan, _yes_no(cells.keys(c)))[c.codes] for c in columns])
-        one = np.where(flags.sum(axis=1) == 1, flags.argmax(axis=1), IMPOSSIBLE)
-        return np.where(flags.min(axis=1) < 0, flags.min(axis=1), one)
-    (column,) = columns
-    names = cells.keys(column)
-    sign, target = _rule(plan)
-    if plan.classes:
-        meaning = np.full(len(names), UNKNOWN)
-        for number, label in enumerate(plan.split("classes")):
-            meaning[cells.among(names, [label])] = number
-    elif plan.success is None:
-        meaning = _yes_no(names)
-    elif sign and not np.isnan(limit := _position(cells.keys([target]))[0]):
-        meaning = _compare(names, sign, limit, plan.positions)
-    elif sign in ("=", "==", "!=") and matches(target, table.header):
-        return _agreement(column, cells.labels(table.column(target)), sign, plan)
-    elif sign in (None, "=", "=="):
-        meaning = _label(names, target, implied_failures(plan))
-    else:
-        raise InputError(f"--success {plan.success!r} compares with neither a number nor a column.")
-    return _coded(column, plan, meaning)[column.codes]
+class Word(NamedTuple):
+    """A way to write an outcome, the label that it stands for, and that label's code."""
+
+    spelling: str
+    label: str
+    code: int
 
 
 def event_text(plan: AuditPlan) -> str:
     """The event in words, from the rule where the plan gives none."""
-    sign, target = _rule(plan)
+    sign, target = plan.rule
     return plan.event or f"{plan.outcome} {sign or 'is'} {target or 'yes'}"
+
+
+def limit_of(plan: AuditPlan) -> float | None:
+    """The number that the plan's rule compares outcomes with, if it is such a rule."""
+    sign, target = plan.rule
+    limit = cells.amounts(pd.Series([POSITION.sub(r"\1\2", target)])).value[0] if sign else np.nan
+    return None if np.isnan(limit) else float(limit)
 
 
 def implied_failures(plan: AuditPlan) -> bool:
     """Under `--success H` alone, the other labels fail. Once a failure is named, all must be."""
-    sign, target = _rule(plan)
-    if sign or not target or plan.failure:
-        return False
-    return bool(_yes_no(cells.keys([target]))[0] == UNKNOWN)
+    sign, target = plan.rule
+    return bool(target) and not (sign or plan.failure or cells.among([target], YES + NO)[0])
 
 
-def failure_labels(table: Table, plan: AuditPlan, codes: np.ndarray) -> set[str]:
-    """The labels that failed without the plan naming them, for the report to list."""
-    if not implied_failures(plan):
-        return set()
-    return set(cells.keys(cells.labels(table.column(plan.outcome)[codes == 0])))
+def vocabulary(plan: AuditPlan) -> list[Word]:
+    """The outcomes that have a meaning. What the plan says of a label comes first, so it wins."""
+    sign, target = plan.rule
+    words = [Word(label, label, VOID) for label in plan.void]
+    words += [Word(label, label, 0) for label in plan.failure]
+    if plan.classes and len(plan.split("outcome")) == 1:
+        words += [Word(label, label, n) for n, label in enumerate(plan.split("classes"))]
+    elif (limit := limit_of(plan)) is not None:
+        for place in range(1, (plan.positions or 0) + 1):
+            words.append(Word(str(place), str(place), COMPARISONS[sign](place, limit)))
+    elif target and not cells.among([target], YES + NO)[0]:
+        words.append(Word(target, target, 1))
+    else:
+        yes = not cells.among([target], NO)[0]
+        words += [Word(word, "yes", yes) for word in YES]
+        words += [Word(word, "no", not yes) for word in NO]
+    words += [Word(word, "void", VOID) for word in VOID_WORDS]
+    return words + [Word(word, "", UNRESOLVED) for word in cells.MISSING]
 
 
-def _rule(plan: AuditPlan) -> tuple[str | None, str]:
-    sign, target = RULE.findall(plan.success or "")[0]
-    return sign or None, target
+def read_outcomes(column: pd.Series, plan: AuditPlan) -> tuple[cells.Labels, np.ndarray]:
+    """The outcomes under the plan's own labels, and the code of each label."""
+    found, words, limit = cells.labels(column), vocabulary(plan), limit_of(plan)
+    names = found.names if limit is None else [POSITION.sub(r"\1\2", n) for n in found.names]
+    places = cells.places(names, [word.spelling for word in words])
+    names = [words[p].label if p >= 0 else name for p, name in zip(places, names, strict=True)]
+    codes = np.array([word.code for word in words] + [UNKNOWN], dtype=np.int16)[places]
+    if limit is not None and not plan.positions:
+        value = cells.amounts(pd.Series(names), beside=limit).value
+        numeric = (codes == UNKNOWN) & np.isfinite(value)
+        codes[numeric] = COMPARISONS[plan.rule[0]](value[numeric], limit)
+    elif implied_failures(plan):
+        codes[(codes == UNKNOWN) & ~cells.among(names, UNSETTLED + cells.NO_NUMBER)] = 0
+    elif limit is None and plan.rule[0] and not plan.compared:
+        raise InputError(f"--success {plan.success!r} compares with neither a number nor a column.")
+    return cells.Labels(found.codes, names), codes
 
 
-def _coded(column: pd.Categorical, plan: AuditPlan, meaning: np.ndarray) -> np.ndarray:
-    """Add what holds for every rule. What the plan says of a label comes last, so it wins."""
-    names = cells.keys(column)
-    meaning[(meaning < 0) & cells.among(names, VOID_WORDS)] = VOID
-    meaning[(names == "").to_numpy()] = UNRESOLVED
-    meaning[cells.among(names, plan.failure)] = 0
-    meaning[cells.among(names, plan.void)] = VOID
-    return meaning.astype(np.int16)
+def marked_class(flags: list[np.ndarray]) -> np.ndarray:
+    """From a yes/no column for each class to the number of the one class that is marked."""
+    marks = np.column_stack(flags)
+    one = np.where(marks.sum(axis=1) == 1, marks.argmax(axis=1), UNKNOWN)
+    return np.where(marks.min(axis=1) < 0, marks.min(axis=1), one)
 
 
-def _yes_no(names: pd.Series) -> np.ndarray:
-    return np.select([cells.among(names, YES), cells.among(names, NO)], [1, 0], UNKNOWN)
+def agreement(outcomes: pd.Series, picks: pd.Series, plan: AuditPlan) -> np.ndarray:
+    """Does the outcome match another column? A word that is also picked is a label, not void."""
+    one, other = cells.labels(outcomes), cells.labels(picks)
+    place = cells.places(one.names, other.names)
+    picked = other.spread(cells.places(other.names, other.names))
+    codes = COMPARISONS[plan.rule[0]](one.spread(place), picked).astype(np.int16)
+    codes[one.spread(cells.among(one.names, VOID_WORDS) & (place < 0))] = VOID
+    for column in (other, one):
+        for words, code in ((cells.MISSING, UNRESOLVED), (plan.failure, 0), (plan.void, VOID)):
+            codes[column.spread(cells.among(column.names, words))] = code
+    return codes
 
 
-def _label(names: pd.Series, target: str, rest_fail: bool) -> np.ndarray:
-    side, meaning = _yes_no(cells.keys([target]))[0], _yes_no(names)
-    meaning = np.where((side >= 0) & (meaning >= 0), meaning == side, UNKNOWN)
-    if rest_fail:
-        meaning[~cells.among(names, (*VOID_WORDS, *UNSETTLED, *cells.NO_NUMBER))] = 0
-    return np.where(cells.among(names, [target]), 1, meaning)
-
-
-def _position(names: pd.Series) -> np.ndarray:
-    """3, P3 and 3rd are all 3. "1,234" could be two different numbers, so it is neither."""
-    bare = names.str.replace(r"^p ?(\d+)$|^(\d+)(?:st|nd|rd|th)$", r"\1\2", regex=True)
-    return cells.numbers(bare.mask(bare.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}"))).value
-
-
-def _compare(names: pd.Series, sign: str, limit: float, positions: int | None) -> np.ndarray:
-    value = _position(names)
-    meaning = np.where(np.isfinite(value), COMPARISONS[sign](value, limit), UNKNOWN)
-    if positions is not None:
-        meaning[np.isfinite(value) & ((value < 1) | (value > positions) | (value % 1 > 0))] = (
-            IMPOSSIBLE
-        )
-    return meaning
-
-
-def _agreement(
-    one: pd.Categorical, other: pd.Categorical, sign: str, plan: AuditPlan
-) -> np.ndarray:
-    names = pd.concat([cells.keys(one), cells.keys(other)], ignore_index=True)
-    value = pd.Series(cells.numbers(names).value)
-    same, _ = pd.factorize(names.where(value.isna(), value.astype("str")))
-    agree = COMPARISONS[sign](same[one.codes], same[len(one.categories) :][other.codes])
-    states = [_coded(c, plan, np.full(len(c.categories), UNKNOWN))[c.codes] for c in (one, other)]
-    return np.select([state != UNKNOWN for state in states], states, agree)
+def slips(counts: Counter[str], success: str) -> dict[str, str]:
+    """Each rare word that is one slip of the finger from a commoner label, with that label."""
+    spellings: dict[str, str] = {}
+    found = {}
+    for word in dict.fromkeys([success, *(word for word, _ in counts.most_common())]):
+        if not 3 <= len(word) <= 30 or any(letter.isdigit() for letter in word):
+            continue
+        # Two words are a slip apart if they are equal once each may drop one letter.
+        shorter = [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]
+        for other in (spellings[form] for form in shorter if form in spellings):
+            rarer = other == success or counts[word] < counts[other]
+            if rarer and counts[word] <= max(2, counts[other] / 10):
+                found.setdefault(word, other)
+        for form in shorter:
+            spellings.setdefault(form, word)
+    return found

@@ -1,7 +1,7 @@
 """Reading and writing files: within a size limit, and never over someone's work."""
 
-import codecs
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from ..errors import InputError
 
 MAX_BYTES = 500_000_000
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+MAX_SLOW_BYTES = 50_000_000  # For the formats that are read cell by cell.
+# Dashes, or a signed number with its unit: -5%, +1.5e-3, -$1,200, +44 20 7946, -3 °C.
+SIGNED = re.compile(r"\s*(-+|[+-]\s?[$£€]?[.,]?\d([\w\s.,:%°$£€]|(?<=\d[eE])[+-])*)\s*")
 
 
 def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
@@ -38,19 +40,17 @@ def files_under(folder: Path) -> dict[str, Path]:
     }
 
 
-def encoding_of(data: bytes, name: str) -> str:
-    if data.isascii():  # The usual case, and the one that takes chardet longest.
-        return "utf-8"
+def decode(data: bytes, name: str) -> str:
+    """Text in UTF-8, or else in the encoding that chardet finds where it stops being UTF-8."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        start = max(0, error.start - 1000)
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
-    if found is None:
-        raise InputError(f"{name} is not text that calaudit can read. Save it as UTF-8.")
-    return codecs.lookup(found).name
-
-
-def decode(data: bytes, name: str) -> str:
-    return data.decode(encoding_of(data, name), errors="replace")
+    if encoding := chardet.detect(data[start : start + 100_000])["encoding"]:
+        return data.decode(encoding, errors="replace")
+    raise InputError(f"{name} is not text that calaudit can read. Save it as UTF-8.")
 
 
 def check_free(path: Path, replaceable: Callable[[bytes], bool]) -> None:
@@ -95,5 +95,4 @@ def spreadsheet_text(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(cell, str) or not cell.lstrip().startswith(("=", "+", "-", "@")):
         return cell
-    signed_number = cell[1:].replace(".", "", 1).replace(",", "", 1).isdigit() and cell[0] in "+-"
-    return cell if signed_number or cell == "-" else f"'{cell}"
+    return cell if SIGNED.fullmatch(cell) else f"'{cell}"

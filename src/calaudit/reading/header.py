@@ -1,19 +1,23 @@
 """Finding the header row, and the plan's columns in it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+from statistics import median_high
+
+import pandas as pd
 
 from ..errors import InputError
+from . import cells
 from .plan import suggestion
 
 SEARCH_ROWS = 50
 PERCENT = re.compile(r"[ _]*[(\[]?(in )?(%|(?<![a-z])(percent(age)?|pct)(?![a-z]))[)\]]?")
+Grid = Sequence[Sequence[str]]
 
 
 def name_key(name: object) -> str:
     """A column's name without its letter case or stray spaces."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).strip('"')
+    return cells.tidy(str(name)).casefold().strip('"')
 
 
 def says_percent(name: str) -> bool:
@@ -31,16 +35,76 @@ def matches(wanted: str, header: Sequence[str]) -> list[int]:
     return []
 
 
-def score(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:
-    """How much a row looks like the header: the wanted names in it, then its words."""
-    words = sum(any(letter.isalpha() for letter in cell) for cell in row)
-    named = sum(bool(matches(name, row)) for name in wanted)
-    return named, words
+def named(row: Sequence[str], wanted: Sequence[str]) -> int:
+    """How many of the wanted columns a row names."""
+    keys = {name_key(cell) for cell in row if len(cell) < 500}
+    keys |= {PERCENT.sub("", key).strip(" _") for key in keys}
+    return sum(name_key(name) in keys for name in wanted)
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> int:
-    """The first of the best-scoring rows. What stands above it is a title."""
-    return max(range(min(len(rows), SEARCH_ROWS)), key=lambda i: score(rows[i], wanted))
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def find_header(rows: Grid, wanted: Sequence[str]) -> int:
+    """The first row that names the most columns or, where none does, the top of the table."""
+    rows = rows[:SEARCH_ROWS]
+    names = [named(row, wanted) for row in rows]
+    if wanted and max(names) >= min(2, len(wanted)):
+        return names.index(max(names))
+    usual = median_high([filled(row) for row in rows if filled(row)] or [0])
+    wide = [place for place, row in enumerate(rows) if 2 * filled(row) > usual] or [0]
+    data = next((place for place in wide[1:] if any(map(_is_number, rows[place]))), len(rows))
+    width = median_high(len(rows[place]) for place in wide)
+    return max(
+        (place for place in wide if place < data),
+        key=lambda place: (names[place], len(rows[place]) == width),
+    )
+
+
+def check_titles(rows: Grid, above: int, wanted: Sequence[str], name: str) -> None:
+    """What stands above the header is taken for a title, so it must not be a row of data."""
+    places = [found[0] for column in wanted[:2] if (found := matches(column, rows[above]))]
+    for number, row in enumerate(rows[:above], 1):
+        found_cells = [row[place] for place in places if place < len(row)]
+        if places and filled(found_cells) == len(places) and _is_number(found_cells[0]):
+            raise InputError(
+                f"{name}, row {number}, holds data, but stands above the header in row "
+                f"{above + 1}. Keep one header, at the top."
+            )
+
+
+def from_grid(rows: Grid, wanted: Sequence[str], name: str) -> pd.DataFrame:
+    """The cells below the header, indexed by the row numbers that a spreadsheet shows."""
+    above = find_header(rows, wanted)
+    check_titles(rows, above, wanted, name)
+    header = column_names(rows, above)
+    numbered = dict(enumerate(rows[above + 1 :], above + 2))
+    return fitted(numbered, header, name)
+
+
+def column_names(rows: Grid, above: int, quoted: bool = False) -> list[str]:
+    """R writes no name over its row names, which are in quotes or count up from 1."""
+    header, below = list(rows[above]), [row for row in rows[above + 1 : SEARCH_ROWS] if row]
+    if below and all(len(row) == len(header) + 1 and row[-1] for row in below):
+        if quoted or [row[0] for row in below] == [str(n + 1) for n in range(len(below))]:
+            return ["", *header]
+    return header
+
+
+def fitted(rows: dict[int, Sequence[str]], header: list[str], name: str) -> pd.DataFrame:
+    """Pad short rows. A long one is refused, since its values may sit in the wrong columns."""
+    for number, row in rows.items():
+        if len(row) > len(header) and filled(row[len(header) :]):
+            if list(map(name_key, row[: len(header)])) != list(map(name_key, header)):
+                raise InputError(
+                    f"{name}, row {number}, has {len(row)} cells, but the header has "
+                    f"{len(header)}. A value that holds the separator, such as a decimal comma, "
+                    'needs "quotes" around it.'
+                )
+            header = [*header, *row[len(header) :]]  # The header again, with more columns.
+    padded = [[*row[: len(header)], *[""] * (len(header) - len(row))] for row in rows.values()]
+    return pd.DataFrame(padded, index=list(rows), columns=header, dtype=cells.TEXT)
 
 
 def locate(wanted: str, header: Sequence[str], source: str) -> int:
@@ -51,10 +115,16 @@ def locate(wanted: str, header: Sequence[str], source: str) -> int:
         )
     if not places:
         names = [name.strip() for name in header if name.strip()]
-        listed = ", ".join(repr(name[:40])[1:-1] for name in names[:200])
+        listed = [repr(name[:40])[1:-1] for name in names[:200]]
+        if len(names) > 200:
+            listed.append("...")
         flag = f"\nName yours with --{wanted}." if wanted in ("probability", "outcome") else ""
         raise InputError(
             f"{source} has no column {wanted!r}.{suggestion(wanted, names)}\n"
-            f"Its columns are: {listed}{', ...' * (len(names) > 200)}{flag}"
+            f"Its columns are: {', '.join(listed)}{flag}"
         )
     return places[0]
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(cells.NUMBER + r" ?%?|\d+/\d+", cell.strip().replace(",", ".")))

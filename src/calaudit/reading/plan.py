@@ -2,6 +2,8 @@
 
 import difflib
 import json
+import math
+import re
 import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -14,6 +16,7 @@ from ..errors import InputError
 from .files import decode, read_bytes
 
 FORMAT = 1
+SIGNS = {"==": "=", "≤": "<=", "≥": ">="}
 
 
 def option(help: str, example: Any, default: Any = None, **details: Any) -> Any:
@@ -142,9 +145,17 @@ class AuditPlan:
         for name, needs in {"keep": "id", "outcomes": "id", "levels": "by"}.items():
             if getattr(self, name) and not getattr(self, needs):
                 raise InputError(f"--{name} needs --{needs} as well.")
+        for one, other in (("reference", "reference_odds"), ("count", "keep")):
+            if getattr(self, one) and getattr(self, other):
+                raise InputError(f"Give --{one} or --{other.replace('_', '-')}, not both.")
+        if self.odds and self.probability != "probability":
+            raise InputError("Give --odds or --probability, not both.")
         for rule in self.where:
-            if "=" not in rule:
-                raise InputError(f"--where takes COL=VALUE, not {rule!r}.")
+            _comparison(rule)
+        conditions = [name.casefold() for name in self.by + self.each]
+        for name, _ in map(_cuts, self.cuts):
+            if name not in conditions:
+                raise InputError(f"--cuts is for a condition, so give {name} with --by or --each.")
         if self.classes:
             self._check_classes()
 
@@ -154,31 +165,74 @@ class AuditPlan:
             raise InputError(f"--classes takes two or more different labels, not {self.classes!r}.")
         if self.success or self.failure:
             raise InputError("--success and --failure do not apply where --classes is given.")
-        if self.odds and self.probability != "probability":
-            raise InputError("Give --odds or --probability, not both.")
-        for name in ("odds" if self.odds else "probability", "reference", "outcome"):
+        for name in ("probability", "odds", "reference", "reference_odds", "outcome"):
             count = len(self.split(name))
             if count not in (0, len(names)) and (name, count) != ("outcome", 1):
                 raise InputError(
-                    f"--{name} must name one column for each of the {len(names)} classes, "
-                    f"but names {count}."
+                    f"--{name.replace('_', '-')} must name one column for each of the "
+                    f"{len(names)} classes, but names {count}."
                 )
+
+    def split(self, name: str) -> list[str]:
+        """An option's parts. Only with classes does a comma separate one from the next."""
+        value = getattr(self, name)
+        if value is None or (name == "probability" and self.odds):
+            return []
+        return [part.strip() for part in value.split(",")] if self.classes else [value]
+
+    @property
+    def stated(self) -> list[str]:
+        """The columns of the forecasts, as probabilities or as prices."""
+        return self.split("probability") + self.split("odds")
+
+    @property
+    def rival(self) -> list[str]:
+        return self.split("reference") + self.split("reference_odds")
+
+    @property
+    def reference_column(self) -> str | None:
+        return self.reference or self.reference_odds
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that a table must have, with the forecasts and the outcome first."""
+        names = [*self.stated, *self.split("outcome"), *self.rival, *self.by, *self.each, *self.id]
+        names += [name for name, _, _ in self.filters] + self.split("time") + self.split("count")
+        return list(dict.fromkeys(names if self.independent else [*names, *self.cluster]))
 
     @property
     def independent(self) -> bool:
         return [name.casefold() for name in self.cluster] == ["none"]
 
-    def split(self, name: str) -> list[str]:
-        """An option's parts. Only with classes does a comma separate one from the next."""
-        value = getattr(self, name)
-        if value is None:
-            return []
-        return [part.strip() for part in value.split(",")] if self.classes else [value]
+    @property
+    def counts_events(self) -> bool:
+        """May the outcome be the number that happened?"""
+        return bool(self.count) and not (self.success or self.classes)
 
     @property
-    def filters(self) -> list[tuple[str, str]]:
-        parts = (rule.partition("=") for rule in self.where)
-        return [(column.strip(), value.strip()) for column, _, value in parts]
+    def rule(self) -> tuple[str, str]:
+        """The sign and the target of `success`. A label alone has the sign ""."""
+        sign, target = re.findall(r"(?s)(<=|>=|==|!=|[<>=≤≥])?\s*(.*)", self.success or "")[0]
+        return SIGNS.get(sign, sign), target
+
+    @property
+    def compared(self) -> list[str]:
+        """The column that `success` matches the outcome with, if it may be such a rule."""
+        sign, target = self.rule
+        numeric = re.fullmatch(r"(?i)p? ?[-+]?[\d.,]+(st|nd|rd|th)?", target)
+        return [target] if sign in ("=", "!=") and not numeric else []
+
+    @property
+    def filters(self) -> list[tuple[str, str, str]]:
+        return [_comparison(rule) for rule in self.where]
+
+    def cuts_for(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The rules in `cuts` that are about these conditions."""
+        wanted = [name.casefold() for name in names]
+        return tuple(rule for rule in self.cuts if _cuts(rule)[0] in wanted)
+
+    def cuts_of(self, name: str) -> list[float]:
+        return dict(map(_cuts, self.cuts)).get(name.casefold(), [])
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
@@ -198,6 +252,8 @@ class AuditPlan:
             ) from None
         if stored.pop("format", FORMAT) != FORMAT:
             raise InputError(f"{path} is not a plan of format {FORMAT}. Try a newer calaudit.")
+        if isinstance(stored.get("outcomes"), str):  # A plan names it from its own folder.
+            stored["outcomes"] = Path(path).parent / stored["outcomes"]
         return cls.from_options(stored)
 
     def options(self) -> dict[str, Any]:
@@ -236,11 +292,33 @@ def suggestion(name: str, names: Iterable[str]) -> str:
     return f" Did you mean {known[near[0]]!r}?" if near else ""
 
 
+def _comparison(rule: str) -> tuple[str, str, str]:
+    """The column, sign and value of a rule. The column's own name may hold a < or a >."""
+    found = re.fullmatch(r"(?s)(.+?)(<=|>=|==|!=|[=≤≥])(.*)", rule)
+    if not (found := found or re.fullmatch(r"(?s)(.+)([<>])(.+)", rule)):
+        raise InputError(f"--where takes COL=VALUE, or !=, <, <=, > or >=, not {rule!r}.")
+    name, sign, value = found.groups()
+    return name.strip(), SIGNS.get(sign, sign), value.strip()
+
+
+def _cuts(rule: str) -> tuple[str, list[float]]:
+    name, _, listed = rule.rpartition("=")
+    try:
+        cuts = [float(cut) for cut in listed.split(",")]
+    except ValueError:
+        cuts = []
+    if not (name and cuts and all(map(math.isfinite, cuts))):
+        raise InputError(f"--cuts takes a column and numbers, as in age=50,65, not {rule!r}.")
+    return name.strip().casefold(), sorted(set(cuts))
+
+
 def _typed(item: Field, value: Any) -> Any:
     """One option's value in its declared type."""
     example, choices = item.metadata["example"], item.metadata.get("choices")
     if value is None or (isinstance(value, str) and not value.strip()):
         return item.default
+    if item.name == "cuts" and isinstance(value, Mapping):
+        value = [f"{name}={','.join(map(str, cuts))}" for name, cuts in value.items()]
     several = isinstance(value, list | tuple)
     if isinstance(example, list):
         return tuple(dict.fromkeys(_text(item, part) for part in (value if several else [value])))
@@ -252,11 +330,12 @@ def _typed(item: Field, value: Any) -> Any:
         return text
     whole = isinstance(example, int)
     if isinstance(value, bool) or not isinstance(value, Real) or (whole and value % 1):
-        raise InputError(f"{item.name} must be a {'whole ' * whole}number, not {value!r}.")
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{item.name} must be {kind}, not {value!r}.")
     return type(example)(value)
 
 
 def _text(item: Field, value: Any) -> str:
-    if not isinstance(value, str | Real):
+    if not isinstance(value, str | Path | Real):
         raise InputError(f"{item.name} takes a name or a label, not a {type(value).__name__}.")
     return str(value).strip()

@@ -5,19 +5,29 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow
 
 from ..errors import InputError
+from . import cells
 from .delimited import read_delimited
-from .files import MAX_BYTES, check_size, decode, read_bytes
-from .header import locate
+from .files import MAX_BYTES, MAX_SLOW_BYTES, check_size, decode, read_bytes
+from .header import locate, matches, name_key
 from .json_records import read_json
 from .lock import check_lock
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson")
-MAX_SLOW_BYTES = 50_000_000  # Workbooks and JSON are read cell by cell.
+NOT_READ = {
+    "YAML": ".yml .yaml", "TOML": ".toml", "XML": ".xml", "HTML": ".html .htm", "PDF": ".pdf",
+    "a Word document": ".doc .docx", "an Apple Numbers file": ".numbers",
+    "R data": ".rds .rdata .rda", "SPSS data": ".sav", "Stata data": ".dta",
+    "NumPy data": ".npy .npz", "a pickle": ".pkl .pickle", "Feather": ".feather .arrow",
+    "a database": ".db .sqlite .sqlite3", "a compressed archive": ".zip .gz .bz2 .xz .7z",
+}  # fmt: skip
 MAX_ROWS = 20_000_000
 
 
@@ -29,7 +39,7 @@ class Upload:
     data: bytes
 
 
-Source = str | Path | Upload | pd.DataFrame
+Source = str | Path | Upload | pd.DataFrame  # Or a polars frame, which is not imported for this.
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,7 @@ class Table:
 
     frame: pd.DataFrame
     origin: Origin
+    sheet: str | None = None
 
     @property
     def header(self) -> list[str]:
@@ -56,28 +67,45 @@ class Table:
 
 def read_table(source: Source, wanted: Sequence[str] = (), sheet: str | None = None) -> Table:
     """Read one source. The wanted columns show which row is the header, and which sheet."""
+    if isinstance(source, str | Path | Upload):
+        table = _read_file(source, wanted, sheet)
+    else:
+        table = Table(_as_pandas(source), Origin("the table"))
+    _check_rows(table.origin.name, len(table.frame))
+    skipped = np.union1d(_empty_rows(table.frame), _headers_again(table, wanted))
+    if len(skipped) == len(table.frame):
+        raise InputError(
+            f"{table.origin.name} has no rows below its header, so nothing is resolved."
+        )
+    if len(skipped):
+        kept = np.delete(np.arange(len(table.frame)), skipped)
+        return Table(table.frame.iloc[kept], table.origin, table.sheet)
+    return table
+
+
+def _as_pandas(source: Any) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         named = [name for name in source.index.names if name and name not in source.columns]
-        frame, origin = source.reset_index(named) if named else source, Origin("the table")
-    elif isinstance(source, str | Path | Upload):
-        frame, origin = _read_file(source, wanted, sheet)
-    else:
-        raise InputError(
-            f"Give a file's path or a pandas DataFrame, not a {type(source).__name__}."
-        )
-    _check_rows(origin.name, len(frame))
-    frame = _without_empty_rows(frame)
-    if frame.empty:
-        raise InputError(f"{origin.name} has no rows below its header, so nothing is resolved.")
-    return Table(frame, origin)
+        return source.reset_index(named) if named else source
+    if type(source).__module__.startswith("polars") and hasattr(source, "lazy"):
+        return _from_arrow(source.lazy().collect().to_arrow())
+    raise InputError(
+        f"Give a file's path, or a pandas or polars DataFrame, not a {type(source).__name__}."
+    )
 
 
-def _read_file(
-    source: str | Path | Upload, wanted: Sequence[str], sheet: str | None
-) -> tuple[pd.DataFrame, Origin]:
+def _from_arrow(table: pyarrow.Table) -> pd.DataFrame:
+    """Whole numbers with gaps stay whole, since a float would round a long id."""
+    return table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+
+
+def _read_file(source: str | Path | Upload, wanted: Sequence[str], sheet: str | None) -> Table:
     path = Path(source.name) if isinstance(source, Upload) else Path(source).expanduser()
     data = source.data if isinstance(source, Upload) else read_bytes(path)
-    name, suffix = path.name, path.suffix.lower()
+    name, suffix, title = path.name, path.suffix.lower(), None
+    for kind, suffixes in NOT_READ.items():
+        if suffix in suffixes.split():
+            raise InputError(f"{name} is {kind}, which calaudit does not read. Save it as CSV.")
     check_size(name, len(data), MAX_SLOW_BYTES if suffix in WORKBOOKS + JSON else MAX_BYTES)
     locked = not isinstance(source, Upload) and check_lock(path, data)
     if not data or data.isspace():
@@ -85,24 +113,24 @@ def _read_file(
     if suffix in WORKBOOKS:
         from .workbook import read_workbook
 
-        frame = read_workbook(data, name, wanted, sheet)
+        frame, title = read_workbook(data, name, wanted, sheet)
     elif suffix in JSON:
-        frame = read_json(decode(data, name), name, lines=suffix != ".json")
+        frame = read_json(decode(data, name), name, wanted, lines=suffix != ".json")
     elif suffix in (".parquet", ".pq"):
         frame = _read_parquet(data, name)
     else:
         frame = read_delimited(data, name, wanted)
-    return frame, Origin(name, hashlib.sha256(data).hexdigest(), locked)
+    return Table(frame, Origin(name, hashlib.sha256(data).hexdigest(), locked), title)
 
 
 def _read_parquet(data: bytes, name: str) -> pd.DataFrame:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import parquet
 
     try:
         stored = parquet.ParquetFile(io.BytesIO(data))
         _check_rows(name, stored.metadata.num_rows)
-        frame = stored.read().to_pandas(ignore_metadata=True)
-    except ArrowException as error:
+        frame = _from_arrow(stored.read())
+    except pyarrow.ArrowException as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from None
     return frame.set_axis(range(1, len(frame) + 1))
 
@@ -112,15 +140,25 @@ def _check_rows(name: str, rows: int) -> None:
         raise InputError(f"{name} has {rows:,} rows. The limit is {MAX_ROWS:,}.")
 
 
-def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    empty: pd.Index = pd.RangeIndex(len(frame))
-    for _, column in frame.items():
-        cells = column if len(empty) == len(frame) else column.iloc[empty]
-        blank = cells.isna()
-        if cells.dtype == object or isinstance(cells.dtype, pd.StringDtype):
-            text = cells.astype("str")
-            blank |= text.eq("") | text.str.isspace()
-        empty = empty[blank.to_numpy(dtype=bool)]
-        if empty.empty:
-            return frame
-    return frame.iloc[pd.RangeIndex(len(frame)).delete(empty)]
+def _empty_rows(frame: pd.DataFrame) -> np.ndarray:
+    if frame.columns.empty:
+        return np.arange(len(frame))
+    empty = np.flatnonzero(cells.blank(frame.iloc[:, 0]))
+    for place in range(1, frame.shape[1]):
+        if len(empty):
+            empty = empty[cells.blank(frame.iloc[empty, place])]
+    return empty
+
+
+def _headers_again(table: Table, wanted: Sequence[str]) -> np.ndarray:
+    """The rows that repeat the header, as when one file has been pasted below another."""
+    places = matches(wanted[0], table.header) if wanted else []
+    if not places or table.frame.dtypes.iloc[places[0]].kind != "O":
+        return np.arange(0)
+    name = table.header[places[0]]
+    spellings = [name, name.lower(), name.title(), name.upper(), "\ufeff" + name]
+    rows = np.flatnonzero(table.frame.iloc[:, places[0]].astype(cells.TEXT).isin(spellings))
+    for place, name in enumerate(table.header):
+        found = table.frame.iloc[rows, place]
+        rows = rows[cells.blank(found) | (found.map(name_key) == name_key(name)).to_numpy(bool)]
+    return rows

@@ -4,20 +4,20 @@ import numpy as np
 
 
 def implied(odds: np.ndarray) -> np.ndarray:
-    """Probabilities from decimal odds, with the overround removed in proportion."""
+    """Probabilities from decimal odds, with the overround removed where every price is known."""
     inverse = 1 / odds
-    return inverse / inverse.sum(axis=1, keepdims=True)
+    return inverse if odds.ndim == 1 else inverse / inverse.sum(axis=1, keepdims=True)
 
 
 def sums_to_one(p: np.ndarray) -> np.ndarray:
     """Does each row add to 1, as nearly as rounding to its own decimals allows?
 
-    Rounding is taken to be from two to six decimals, and never to excuse more than 0.05.
+    Any row may be out by 0.005, as half-precision output is, and none by more than 0.05.
     """
-    unit = np.full(len(p), 1e-6)
-    for decimals in (5, 4, 3, 2):
+    unit = np.zeros(len(p))
+    for decimals in (4, 3, 2):
         unit[np.all(np.abs(p - p.round(decimals)) < 1e-9, axis=1)] = 10.0**-decimals
-    return ~(np.abs(p.sum(axis=1) - 1) > np.minimum(p.shape[1] * unit / 2, 0.05) + 1e-9)
+    return ~(np.abs(p.sum(axis=1) - 1) > np.clip(p.shape[1] * unit / 2, 0.005, 0.05) + 1e-9)
 
 
 def favourite(p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
