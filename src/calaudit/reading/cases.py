@@ -139,8 +139,11 @@ def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
 def _remarks(rows: Rows, plan: AuditPlan) -> np.ndarray:
     """The rows that have no forecast and no id or count either, such as a line of units."""
     found = np.ones(len(rows), dtype=bool)
-    for name in [*plan.stated, *plan.id[:1], *plan.split("count")]:
-        found[found] = cells.blank(rows[name][found] if not found.all() else rows[name])
+    for name in [*plan.id[:1], *plan.split("count")]:
+        found &= cells.blank(rows[name])
+    for name in plan.stated:
+        read = cells.numbers(rows[name][found])
+        found[found] = np.isnan(read.value) & ~read.unreadable
     return found
 
 

@@ -185,8 +185,7 @@ def blank(cells: pd.Series) -> np.ndarray:
         return found.spread(np.array([not name for name in found.names]))
     if cells.dtype.kind in "biufM":
         return cells.isna().to_numpy()
-    text = cells.astype(TEXT)
-    return (text.isna() | text.eq("") | text.str.isspace()).to_numpy(bool)
+    return (cells.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)
 
 
 def _exact(cells: pd.Series) -> bool:

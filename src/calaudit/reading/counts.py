@@ -21,7 +21,7 @@ def case_count(frame: pd.DataFrame, plan: AuditPlan, chosen: np.ndarray) -> int:
 def number_happened(
     column: pd.Series, outcome: np.ndarray, sizes: np.ndarray, stated: np.ndarray
 ) -> np.ndarray:
-    """How many of each row's cases happened. Only yes/no outcomes, 0 and 1 too, mean none or all."""
+    """How many of each row's cases happened. If all outcomes are yes/no or 1/0: all, or none."""
     value, whole = cells.amounts(column).value, np.where(outcome >= 0, outcome * sizes, np.nan)
     if np.any(np.isfinite(value) & (outcome == UNKNOWN)):
         return np.where(np.isfinite(value) & ((outcome >= 0) | (outcome == UNKNOWN)), value, whole)

@@ -91,7 +91,8 @@ def _parse(
     if below:
         rest = fitted(below, header, name)
         header = list(rest.columns)
-        frame = pd.concat([frame, rest.set_axis(map(str, range(len(header))), axis=1)]).sort_index()
+        rest.columns = [str(place) for place in range(len(header))]
+        frame = pd.concat([frame, rest]).sort_index()
     frame.columns = header
     return frame
 

@@ -115,7 +115,7 @@ def agreement(outcomes: pd.Series, picks: pd.Series, plan: AuditPlan) -> np.ndar
 def slips(counts: Counter[str], success: str) -> dict[str, str]:
     """Each rare word that is one slip of the finger from a commoner label, with that label."""
     spellings: dict[str, str] = {}
-    found = {}
+    found: dict[str, str] = {}
     for word in dict.fromkeys([success, *(word for word, _ in counts.most_common())]):
         if not 3 <= len(word) <= 30 or any(letter.isdigit() for letter in word):
             continue

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,14 +43,17 @@ def files_under(folder: Path) -> dict[str, Path]:
 
 
 def decode(data: bytes, name: str) -> str:
-    """Text in UTF-8, or else in the encoding that chardet finds where it stops being UTF-8."""
-    try:
+    """Text in UTF-8, or else in the encoding that chardet finds."""
+    with suppress(UnicodeDecodeError):
         return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        start = max(0, error.start - 1000)
     import chardet
 
-    if encoding := chardet.detect(data[start : start + 100_000])["encoding"]:
+    # A label that repeats in every row misleads chardet, so it is shown each one once.
+    parts = (found[0] for found in re.finditer(rb"[^,;\t\r\n]+", data) if not found[0].isascii())
+    sample = b" ".join(dict.fromkeys(islice(parts, 10_000)))
+    era = getattr(chardet, "EncodingEra", None)  # chardet 5 cannot leave out the obsolete ones.
+    options: dict[str, Any] = {"encoding_era": era.MODERN_WEB} if era else {}
+    if encoding := chardet.detect(sample, **options)["encoding"]:
         return data.decode(encoding, errors="replace")
     raise InputError(f"{name} is not text that calaudit can read. Save it as UTF-8.")
 

@@ -1,7 +1,7 @@
 """Finding the header row, and the plan's columns in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median_high
 
 import pandas as pd
@@ -86,13 +86,13 @@ def from_grid(rows: Grid, wanted: Sequence[str], name: str) -> pd.DataFrame:
 def column_names(rows: Grid, above: int, quoted: bool = False) -> list[str]:
     """R writes no name over its row names, which are in quotes or count up from 1."""
     header, below = list(rows[above]), [row for row in rows[above + 1 : SEARCH_ROWS] if row]
-    if below and all(len(row) == len(header) + 1 and row[-1] for row in below):
-        if quoted or [row[0] for row in below] == [str(n + 1) for n in range(len(below))]:
-            return ["", *header]
+    longer = below and all(len(row) == len(header) + 1 and row[-1] for row in below)
+    if longer and (quoted or all(row[0] == str(n) for n, row in enumerate(below, 1))):
+        return ["", *header]
     return header
 
 
-def fitted(rows: dict[int, Sequence[str]], header: list[str], name: str) -> pd.DataFrame:
+def fitted(rows: Mapping[int, Sequence[str]], header: list[str], name: str) -> pd.DataFrame:
     """Pad short rows. A long one is refused, since its values may sit in the wrong columns."""
     for number, row in rows.items():
         if len(row) > len(header) and filled(row[len(header) :]):
@@ -127,4 +127,6 @@ def locate(wanted: str, header: Sequence[str], source: str) -> int:
 
 
 def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(cells.NUMBER + r" ?%?|\d+/\d+", cell.strip().replace(",", ".")))
+    """Could this be a probability or a price? A year, as in a title, is neither."""
+    pattern = rf"(?!(19|20)\d\d$){cells.NUMBER} ?%?|\d+/\d+"
+    return bool(re.fullmatch(pattern, cell.strip().replace(",", ".")))

@@ -36,9 +36,9 @@ def read_json(text: str, name: str, wanted: Sequence[str], lines: bool) -> pd.Da
     if not isinstance(stored, list) or not all(isinstance(row, dict) for row in stored):
         raise InputError(f"{name} is nested JSON, or holds no table. {FLAT}")
     frame = pd.json_normalize(stored)
-    lists = frame.head(1000).map(lambda cell: isinstance(cell, list)).any(axis=None)
+    deeper = frame.head(1000).map(lambda cell: isinstance(cell, list)).any(axis=None)
     inner = named([str(column).rpartition(".")[2] for column in frame], wanted[:1])
-    if wanted and (lists or inner) and not named(list(map(str, frame)), wanted[:1]):
+    if wanted and (deeper or inner) and not named(list(map(str, frame)), wanted[:1]):
         raise InputError(
             f"{name} is nested JSON, with no {wanted[0]!r} at the top of each record. {FLAT}\n"
             f"Its columns are: {', '.join(map(str, frame.columns[:50]))}"

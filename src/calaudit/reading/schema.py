@@ -177,8 +177,8 @@ def _fault(error: pa.errors.SchemaError, frame: pd.DataFrame, plan: AuditPlan) -
     name = error.schema.name
     if isinstance(error.check, pa.Check):
         failed = error.check_output.index[~error.check_output]
-        columns = plan.split(error.check.name) if name is None else [name]
-        return Fault(columns, frame.index.isin(failed), error.check.description)
+        columns = plan.split(str(error.check.name)) if name is None else [name]
+        return Fault(columns, frame.index.isin(failed), str(error.check.description))
     if error.reason_code != pa.errors.SchemaErrorReason.SERIES_CONTAINS_NULLS:
         return Fault(plan.id, frame.index.isin(error.failure_cases["index"]), REPEAT)
     complaint = "does not name the case" if name in plan.id else "is not allowed by the plan"

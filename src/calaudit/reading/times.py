@@ -71,7 +71,7 @@ def _seconds(text: pd.Series) -> np.ndarray:
 
 
 def _without_am_pm(text: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """The text without AM and PM, and the seconds that they add: 1:00 PM is 13:00, 12:00 AM 0:00."""
+    """The text without AM and PM, and the seconds that they add to each time."""
     shift = np.zeros(len(text))
     if text.str.contains(r"[mM]").any():
         afternoon = text.str.contains(r"(?i)[ T](?:0?[1-9]|1[01]):[\d:.]+ ?p\.?m\b")

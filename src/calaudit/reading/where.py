@@ -52,7 +52,7 @@ def _measured(
     if np.isfinite(limit):
         return cells.amounts(column, beside=limit), limit, plan
     both = pd.concat([column.astype(cells.TEXT), pd.Series([value], dtype=cells.TEXT)])
-    read, order = times(both.rename(column.name), plan.dates)
+    read, order = times(both.rename(str(column.name)), plan.dates)
     if np.isnan(read.value[-1]):
         raise InputError(f"--where compares {column.name} with a number or a date, not {value!r}.")
     seconds = read.value if ":" in value else read.value // DAY  # A date takes in its whole day.
