@@ -12,6 +12,7 @@ from ..errors import InputError
 
 MAX_BYTES = 500_000_000
 MAX_SLOW_BYTES = 50_000_000  # For the formats that are read cell by cell.
+FORMULA_START = r"\s*[=+@-]"
 # Dashes, or a signed number with its unit: -5%, +1.5e-3, -$1,200, +44 20 7946, -3 °C.
 SIGNED = re.compile(r"\s*(-+|[+-]\s?[$£€]?[.,]?\d([\w\s.,:%°$£€]|(?<=\d[eE])[+-])*)\s*")
 
@@ -98,6 +99,6 @@ def json_text(value: Any) -> str:
 
 def spreadsheet_text(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if not isinstance(cell, str) or not cell.lstrip().startswith(("=", "+", "-", "@")):
+    if not isinstance(cell, str) or not re.match(FORMULA_START, cell):
         return cell
     return cell if SIGNED.fullmatch(cell) else f"'{cell}"
