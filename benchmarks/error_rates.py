@@ -1,14 +1,23 @@
-"""How often a calibrated forecaster is contradicted, and how often a real fault is found.
+"""How often an audit raises a false alarm, finds a real fault, or supports what it should not.
 
-uv run python benchmarks/error_rates.py
+uv run python benchmarks/error_rates.py [AUDITS]      All the forecasts here are simulated.
 """
 
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
-from calaudit.stats import verdicts
-from calaudit.stats.bins import make_bins, tally
+import calaudit
+from calaudit.findings.events import events
+from calaudit.findings.judging import judge
+from calaudit.stats.bins import make_bins
+from calaudit.stats.margin import Margin
 
+TEMPLATE = calaudit.audit(probability=[0.5], outcome=[1], by=["a"]).cases
 SHAPES = {
     "Beta(2, 2)": lambda rng, n: rng.beta(2, 2, n),
     "uniform": lambda rng, n: rng.random(n),
@@ -16,43 +25,117 @@ SHAPES = {
     "rare": lambda rng, n: rng.beta(0.5, 20, n),
     "tenths": lambda rng, n: rng.integers(0, 11, n) / 10,
     "always 50%": lambda rng, n: np.full(n, 0.5),
+    "2–9%": lambda rng, n: rng.uniform(0.02, 0.09, n),
+    "0.2–9%": lambda rng, n: rng.uniform(0.002, 0.09, n),
 }
-# Each gives the stated and the true probabilities, from Beta(2, 2) draws and their strata.
-FAULTS = {
-    "true = stated ± 0.10": lambda p, s: (p, p + np.where(s, 0.1, -0.1)),
-    "stated = true ± 0.10": lambda p, s: (np.clip(p + np.where(s, 0.1, -0.1), 0, 1), p),
-    "true logit = half the stated": lambda p, s: (p, expit(logit(p) / 2)),
-    "stated logit = twice the true": lambda p, s: (expit(2 * logit(p)), p),
+TRUTHS = {
+    "calibrated": lambda p, stratum: p,
+    "cancelling ±0.10": lambda p, stratum: p + np.where(stratum, 0.1, -0.1),
+    "cancelling ±0.05": lambda p, stratum: p + np.where(stratum, 0.05, -0.05),
+    "true logit half the stated": lambda p, stratum: expit(logit(p) / 2),
+    "three times too high": lambda p, stratum: p / 3,
+    "all truly 4.6%": lambda p, stratum: 0.046,
+    "5 points too low": lambda p, stratum: p + 0.05,
 }
 
 
-def contradicted(rng, stated, true, stratum):
-    """Whether each stratum, and lastly the aggregate, has a contradicted run."""
-    outcome, strata = rng.random(len(true)) < true, stratum.max() + 1
-    counts = tally(stated, outcome, make_bins(stated, None, "fixed"), stratum, strata)
-    limit = verdicts.chance_limit([counts])
-    groups = [*(counts[s] for s in range(strata)), counts.pooled()]
-    return [bool(verdicts.contradicted_runs(group, 0.1, limit)) for group in groups]
+def independent(shape, n, strata, truth, size, rng):
+    """With a size, the rows are declared to be clusters although they are independent."""
+    p, stratum = SHAPES[shape](rng, n), np.arange(n) % strata
+    y = rng.random(n) < TRUTHS[truth](p, stratum)
+    return p, y, stratum, np.arange(n) // size if size else None
 
 
-def false_alarms(shape, n, strata, audits, seed=0):
-    rng = np.random.default_rng(seed)
-    draws = (SHAPES[shape](rng, n) for _ in range(audits))
-    return np.mean([any(contradicted(rng, p, p, np.arange(n) % strata)) for p in draws])
+def updates(questions, each, strata, rng):
+    """A forecaster who learns of each question by Bayes' rule, and so stays calibrated."""
+    prior = rng.beta(2, 2, questions)
+    y = rng.random(questions) < prior
+    news = 0.3 * rng.normal(np.where(y, 0.15, -0.15)[:, None], size=(questions, each))
+    cluster = np.repeat(np.arange(questions), each)
+    return (
+        expit(logit(prior)[:, None] + news.cumsum(axis=1)).ravel(),
+        y[cluster],
+        cluster % strata,
+        cluster,
+    )
 
 
-def power(fault, audits):
-    """Only a contradiction within a stratum counts."""
-    rng, stratum = np.random.default_rng(0), np.arange(400) % 2
-    draws = (FAULTS[fault](rng.beta(2, 2, 400), stratum) for _ in range(audits))
-    return np.mean([any(contradicted(rng, *pair, stratum)[:-1]) for pair in draws])
+def shocks(shape, days, stations, latent, strata, rng):
+    p, day = SHAPES[shape](rng, days * stations), np.repeat(np.arange(days), stations)
+    luck = np.sqrt(latent) * rng.normal(size=days)[day] + np.sqrt(1 - latent) * rng.normal(
+        size=len(p)
+    )
+    return p, luck < ndtri(p), np.arange(len(p)) % strata, day
 
+
+def outside(stated, true, n, size, rng):
+    """One stated value whose true rate is just outside its margin. A cluster has one outcome."""
+    cluster = np.arange(n) // size
+    y = (rng.random(n) < true)[cluster]
+    return np.full(n, stated), y, np.zeros(n, dtype=int), cluster if size > 1 else None
+
+
+def shares(design, audits):
+    """The shares of audits with any miss, with a contradicted range, and with a supported bin."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(audits):
+        p, y, stratum, cluster = design(rng)
+        labels = [str(number) for number in range(stratum.max() + 1)]
+        cases = replace(
+            TEMPLATE, probability=p, outcome=y, stratum=stratum, labels=labels, cluster=cluster
+        )
+        (judged,) = judge(events(cases, cases.plan), [make_bins(p, None, "fixed")], Margin())
+        supported = design.func is outside and judged.verdicts(None)[1]["supported"]
+        found.append(
+            [bool(judged.found), any(m.contradicted for m in judged.found), bool(supported)]
+        )
+    return np.mean(found, axis=0)
+
+
+CALIBRATED = [
+    *(
+        partial(independent, shape, n, strata, "calibrated", None)
+        for shape in list(SHAPES)[:6]
+        for n, strata in [(50, 1), (400, 2), (400, 12), (5000, 4)]
+    ),
+    *(partial(updates, *design) for design in [(60, 20, 1), (60, 20, 2), (10, 20, 1), (300, 5, 2)]),
+    partial(shocks, "Beta(2, 2)", 10, 50, 0.3, 1),
+    partial(shocks, "Beta(2, 2)", 10, 50, 0.05, 2),
+    partial(shocks, "Beta(2, 2)", 30, 20, 0.3, 2),
+    partial(shocks, "Beta(2, 2)", 100, 10, 0.3, 2),
+    partial(shocks, "rare", 10, 50, 0.3, 1),
+    partial(shocks, "rare", 40, 50, 0.5, 1),
+]
+FAULTY = [
+    partial(independent, "Beta(2, 2)", 400, 2, "cancelling ±0.10", None),
+    partial(independent, "Beta(2, 2)", 400, 2, "cancelling ±0.10", 4),
+    partial(independent, "Beta(2, 2)", 400, 2, "true logit half the stated", None),
+    partial(independent, "Beta(2, 2)", 400, 2, "true logit half the stated", 4),
+    partial(independent, "Beta(2, 2)", 1000, 1, "5 points too low", None),
+    partial(independent, "Beta(2, 2)", 1000, 1, "5 points too low", 10),
+    partial(independent, "Beta(2, 2)", 2000, 2, "cancelling ±0.05", None),
+    partial(independent, "2–9%", 2000, 2, "three times too high", None),
+    partial(independent, "0.2–9%", 3000, 2, "all truly 4.6%", None),
+]
+OUTSIDE = [
+    partial(outside, stated, true, n, size)
+    for stated, true in [
+        (0.5, 0.601),
+        (0.25, 0.149),
+        (0.06, 0.1201),
+        (0.06, 0.0299),
+        (0.01, 0.0201),
+    ]
+    for n, size in [(400, 1), (3000, 1), (3000, 10)]
+]
 
 if __name__ == "__main__":
-    designs = [(50, 1), (400, 2), (400, 12), (5000, 4)]
-    print("shape", *(f"{n} cases, {strata} strata" for n, strata in designs), sep=" | ")
-    for seed, shape in enumerate(SHAPES):
-        rates = (false_alarms(shape, *design, 2000, seed) for design in designs)
-        print(shape, *(f"{rate:.1%}" for rate in rates), sep=" | ", flush=True)
-    for fault in FAULTS:
-        print(fault, f"{power(fault, 4000):.1%}", sep=" | ", flush=True)
+    audits = int(sys.argv[1]) if sys.argv[1:] else 2000
+    designs = [*CALIBRATED, *FAULTY, *OUTSIDE]
+    print("design | any miss | contradicted | supported")
+    with ProcessPoolExecutor() as pool:
+        for design, rates in zip(
+            designs, pool.map(partial(shares, audits=audits), designs), strict=True
+        ):
+            name = f"{design.func.__name__}{design.args}"
+            print(name, *(f"{rate:.1%}" for rate in rates), sep=" | ", flush=True)

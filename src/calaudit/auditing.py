@@ -1,36 +1,40 @@
-"""The audit from end to end: plan, cases, bins, verdicts, domain."""
+"""The audit from end to end: plan, cases, verdicts, domain, statement."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-import pandas as pd
-
-from .findings import domain
-from .findings.events import Event, events
+from .findings.events import events
+from .findings.judging import judge
 from .findings.record import Findings
+from .findings.scoring import make_view
 from .findings.statement import Setting, write_statement
-from .findings.views import Group, Summary, View
-from .reading import cells
+from .reading.arrays import as_table
 from .reading.cases import read_cases
 from .reading.files import read_bytes
 from .reading.lock import check_lock
 from .reading.plan import AuditPlan
-from .reading.strata import ALL
 from .reading.tables import Origin, Source
-from .stats import lean, scores, verdicts
-from .stats.bins import Bins, Tally, check_bins, default_count, make_bins, tally
+from .show import terminal
+from .stats.bins import check_bins, default_count, make_bins
+from .stats.margin import Margin
 
 if TYPE_CHECKING:
     from altair import TopLevelMixin
 
 PlanSource = AuditPlan | str | Path | None
+Call = TypeVar("Call", bound=Callable)
 
 
 class Audit(Findings):
+    """The result of `calaudit.audit`. Print it, show it in a notebook, or save its report."""
+
+    # Altair and Jinja are slow to import, so each method imports the module that needs them.
+
     def diagram(self, stratified: bool = True) -> "TopLevelMixin":
         """The main view's reliability diagram, as an Altair chart."""
         from .show import charts
@@ -38,51 +42,77 @@ class Audit(Findings):
         return charts.diagram(self.view, stratified)
 
     def verdict_map(self) -> "TopLevelMixin":
+        """The verdicts of every view and condition, as an Altair chart."""
         from .show import charts
 
-        return charts.verdict_map(self.view)
+        return charts.verdict_map(*self.views.values())
 
     def save(self, folder: str | Path) -> Path:
         """Write the report into a folder, and return the path of its page."""
-        from .show.report import save
+        from .show import report
 
-        return save(self, Path(folder))
-
-    def __repr__(self) -> str:
-        from .show.terminal import summary
-
-        return summary(self)
+        return report.save(self, Path(folder))
 
     def _repr_html_(self) -> str:
-        from .show.report import notebook_html
+        from .show import report
 
-        return notebook_html(self)
+        return report.notebook_html(self)
+
+    def __repr__(self) -> str:
+        return terminal.summary(self)
 
 
-def audit(source: Source | Sequence[Source], plan: PlanSource = None, **options: Any) -> Audit:
-    """Audit the probabilities in a file, a DataFrame, or a list of them.
+def takes_plan_options(call: Call) -> Call:
+    """Spell out a call's `**options` in its signature and docstring, for Shift-Tab and `help`."""
+    signature = inspect.signature(call)
+    parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()][:-1]
+    lines = []
+    for item in fields(AuditPlan):
+        keyword = inspect.Parameter(item.name, inspect.Parameter.KEYWORD_ONLY, default=item.default)
+        parameters.append(keyword)
+        lines.append(
+            textwrap.fill(f"{item.name} : {item.metadata['help']}", 88, subsequent_indent="    ")
+        )
+    call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    call.__doc__ = "\n".join([inspect.getdoc(call) or "", "", "Options", "-------", *lines])
+    return call
 
-    `plan` is an `AuditPlan` or the path of a TOML plan. Any of its options may be given as a
-    keyword, such as `probability="p", outcome="won", by="condition"`, and a keyword wins.
+
+@takes_plan_options
+def audit(
+    source: Source | Sequence[Source] | None = None, plan: PlanSource = None, **options: Any
+) -> Audit:
+    """Audit stated probabilities: where may they be believed, and where not?
+
+    Parameters
+    ----------
+    source : a file's path, a pandas or polars frame, or a list of them. With no source, give
+        arrays in place of the columns' names.
+    plan : an `AuditPlan`, or the path of a TOML plan. A keyword overrides it.
+
+    Examples
+    --------
+    >>> result = calaudit.audit("log.csv", probability="p", outcome="won", by="weather")
+    >>> result = calaudit.audit(probability=[0.7, 0.2], outcome=[1, 0], by=["dry", "wet"])
+    >>> print(result.headline)
+    >>> result.save("report")
     """
+    if source is None:
+        source, options = as_table(options)
     plan, plan_file, departures = resolve_plan(plan, options)
     cases = read_cases(source, plan)
-    count = plan.bins or default_count(len(cases))
 
-    binned = []
-    for event in events(cases, plan):
-        bins = make_bins(event.p, count, plan.binning)
-        counts = tally(event.p, event.y, bins, event.stratum, len(cases.labels))
-        present = np.flatnonzero(counts.n.sum(axis=1))
-        binned.append((event, bins, counts[present], [cases.labels[s] for s in present]))
-    limit = verdicts.chance_limit([counts for _, _, counts, _ in binned])
+    count = plan.bins or default_count(len(cases))
+    examined = events(cases, plan)
+    bins = [make_bins(event.p, count, plan.binning) for event in examined]
+    judgements = judge(examined, bins, Margin(plan.tolerance, plan.factor))
 
     setting = Setting(plan, cases, bool(plan_file and plan_file.locked), departures)
     views = {}
-    for event, bins, counts, strata in binned:
-        view = _view(event, bins, counts, strata, plan, count, limit)
+    for judged in judgements:
+        view = make_view(judged, cases.plan, count)
         written = replace(view.domain, paragraphs=write_statement(view, setting))
-        views[event.name] = replace(view, domain=written)
+        views[view.event.name] = replace(view, domain=written)
     return Audit(plan, plan_file, setting.plan_locked and not departures, cases, views)
 
 
@@ -100,54 +130,3 @@ def resolve_plan(
     plan = AuditPlan.from_options(declared | options)
     check_bins(plan.bins, plan.binning)
     return plan, origin, [name for name, value in asdict(plan).items() if value != declared[name]]
-
-
-def _view(
-    event: Event,
-    bins: Bins,
-    counts: Tally,
-    strata: list[str],
-    plan: AuditPlan,
-    bins_asked: int,
-    limit: float,
-) -> View:
-    tolerance = plan.tolerance
-
-    def judge(label: str, rows: np.ndarray | slice, own: Tally) -> tuple[Group, list]:
-        table, found = domain.judge(label, bins, own, tolerance, limit)
-        return _group(event, rows, own, table), found
-
-    aggregate, pooled = judge(ALL, slice(None), counts.pooled())
-    groups, found = {}, [] if plan.by else pooled
-    if plan.by:
-        ordered = np.argsort(event.stratum, kind="stable")
-        parts = np.split(ordered, np.cumsum(counts.n.sum(axis=1)))
-        for place, label in enumerate(strata):
-            groups[label], own = judge(label, parts[place], counts[place])
-            found += own
-    if len(plan.by) == 1:
-        absent = ~cells.among(cells.keys(plan.levels), strata)
-        for level in np.array(plan.levels)[absent]:
-            found.append((verdicts.NO_EVIDENCE, domain.Range(str(level), 0.0, 1.0, 0)))
-
-    supported, contradicted, undecided, no_evidence = domain.by_verdict(found).values()
-    mixture = domain.shares(list(groups), counts, tolerance) if groups else {}
-    summary = Summary(
-        lean=lean.lean(event.p, event.y, tolerance),
-        confidence=lean.confidence(event.p, event.y, tolerance),
-        has_resolution=scores.has_resolution(counts.pooled()),
-    )
-    whole = domain.Domain(
-        supported, contradicted, undecided, no_evidence, domain.by_verdict(pooled), mixture
-    )
-    return View(event, bins, counts, bins_asked, tolerance, aggregate, groups, whole, summary)
-
-
-def _group(event: Event, rows: np.ndarray | slice, counts: Tally, table: pd.DataFrame) -> Group:
-    p, y = event.p[rows], event.y[rows]
-    skill = scores.skill(p, y, None if event.reference is None else event.reference[rows])
-    metrics = scores.metrics(p, y, counts) | {"bss": skill.value}
-    chance = scores.chance_ece(counts)
-    return Group(
-        len(p), metrics, table, chance, scores.ece_reading(metrics["ece"], chance[1]), skill
-    )

@@ -17,7 +17,7 @@ from .reading.files import json_text, write_new
 from .reading.plan import AuditPlan, blank_plan
 from .words import count, listing
 
-REFUSED, INTERRUPTED = 2, 130
+BROKE, REFUSED, INTERRUPTED = 1, 2, 130
 PATH = click.Path(path_type=Path)
 TEACHING = ("course", "slides")
 
@@ -156,6 +156,32 @@ def audit(files: list[str], plan: Path, out: Path, as_json: bool, **options: Any
         sys.stdout.write(json_text(result.to_dict()))
     else:
         print(f"{result}\n\nThe report is {page}" if page else result)
+
+
+@commands.command()
+@click.argument("stored", type=PATH, metavar="AUDIT_JSON")
+@click.argument("file", type=PATH)
+@option("--outcomes", type=PATH, metavar="FILE", help="The outcomes, if a second file has them.")
+@option("--out", type=PATH, metavar="CSV", help="Write the rows, each with its verdict.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and only that.")
+def check(stored: Path, file: Path, outcomes: Path, out: Path, as_json: bool) -> int:
+    """Label new forecasts with a stored audit's verdicts, and test its domain on their outcomes.
+
+    The exit status is 1 if a supported range is now contradicted.
+    """
+    from . import checking
+    from .show.progress import progress
+    from .show.sheets import csv_text
+
+    with progress("Checking"):
+        result = checking.check(stored, file, outcomes=outcomes)
+    if out:
+        write_new(out, csv_text(result.table).encode("utf-8-sig"))
+    if as_json:
+        sys.stdout.write(json_text(result.to_dict()))
+    else:
+        print(f"{result}\n\nEach row's verdict is in {out}" if out else result)
+    return 0 if result.held else BROKE
 
 
 @commands.command()

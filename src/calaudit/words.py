@@ -1,31 +1,65 @@
 """Numbers and lists as a reader would say them."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
+MAX_LABEL = 40
 
-def percent(value: float) -> str:
-    """A whole percentage, with a decimal where rounding would claim a certainty."""
-    shown = 100 * value
-    near_end = min(shown, 100 - shown)
-    if 0 < near_end < 0.05:
-        return "under 0.1%" if shown < 50 else "over 99.9%"
-    return f"{shown:.1f}%" if 0 < near_end < 0.95 else f"{shown:.0f}%"
+
+def percent(value: float, decimals: int = 0) -> str:
+    """A whole percentage or, within ten points of 0% or 100%, two figures of that distance."""
+    return f"{_number(100 * value, max(decimals, _needed(min(value, 1 - value))))}%"
+
+
+def percents(*values: float) -> list[str]:
+    """Percentages with enough decimals that different values do not read the same."""
+    different = len({round(value, 7) for value in values})
+    near_an_end = any(_needed(min(value, 1 - value)) for value in values)
+    for decimals in range(1 if near_an_end else 0, 5):
+        shown = [percent(value, decimals) for value in values]
+        if len(set(shown)) >= different:
+            break
+    return shown
 
 
 def span(lower: float, upper: float) -> str:
-    return f"{round(100 * lower, 1):g}–{round(100 * upper, 1):g}%"
+    decimals = 1 if upper - lower >= 0.0019 else 4
+    return f"{round(100 * lower, decimals):g}–{round(100 * upper, decimals):g}%"
 
 
-def points(value: float) -> str:
+def points(value: float, decimals: int = 0) -> str:
     """A distance between probabilities, in percentage points."""
-    size = abs(100 * value)
-    number = f"{size:.1f}" if 0 < size < 0.95 else f"{size:.0f}"
-    return f"{number} point{'s' * (number != '1')}"
+    number = _number(abs(100 * value), max(decimals, _needed(abs(value))))
+    return "1 point" if number == "1" else f"{number} points"
+
+
+def _needed(distance: float) -> int:
+    """The decimals that give two figures of a distance, as a percentage."""
+    return min(5, max(0, -1 - math.floor(math.log10(distance + 1e-12)))) if distance > 1e-9 else 0
+
+
+def _number(value: float, decimals: int) -> str:
+    text = f"{value:z.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def short(labels: Iterable[str], most: int = MAX_LABEL) -> dict[str, str]:
+    """Each label with its middle left out if it is long. Any that then read alike are numbered."""
+    cut = {}
+    for label in labels:
+        cut[label] = (
+            label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
+        )
+    repeats = Counter(cut.values())
+    return {
+        label: text if repeats[text] == 1 else f"{number}. {text}"
+        for number, (label, text) in enumerate(cut.items(), 1)
+    }
 
 
 def roughly(number: float) -> str:

@@ -8,15 +8,17 @@ import pandas as pd
 from ..errors import InputError
 from ..reading.cases import Cases
 from ..stats import holdout
-from ..stats.bins import Bins, tally
+from ..stats.bins import Bins
 from ..stats.drift import MIN_WINDOW, Window, drift
+from ..stats.fast import tally
 from ..stats.isotonic import Corp, corp
 from ..stats.kelly import Seasons, backtest
 from ..stats.smooth import smooth_ece
 from .events import Event
 
 MIN_CASES = 50
-HISTOGRAM = Bins.equal_width(20)
+BARS = 20
+REACHES = (0.002, 0.01, 0.02, 0.1, 0.2, 1.0)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Detail:
     """One view's further analyses."""
 
     histogram: np.ndarray
+    reach: float  # Where the histogram ends: at 1, unless every probability is small.
     corp: Corp | None
     smooth_ece: float | None
     drift: list[Window]
@@ -31,18 +34,23 @@ class Detail:
 
 
 @dataclass(frozen=True)
-class Further:
+class Diagnostics:
     views: dict[str, Detail]
     trial: holdout.Trial | None
+    no_trial: str  # The reason, where no repair could be tried.
     staking: dict[str, Seasons]
 
 
-def further(cases: Cases, events: list[Event]) -> Further:
+def diagnose(cases: Cases, events: list[Event]) -> Diagnostics:
+    trial, reason = None, ""
     try:
-        trial = holdout.trial(cases.probability, cases.outcome, cases.stratum, cases.time)
-    except InputError:  # Too few cases to hold any out.
-        trial = None
-    return Further({event.name: _detail(event) for event in events}, trial, _staking(cases, trial))
+        trial = holdout.trial(
+            cases.probability, cases.outcome, cases.stratum, cases.time, cases.cluster
+        )
+    except InputError as error:  # Too few cases to hold any out.
+        reason = str(error)
+    details = {event.name: _detail(event) for event in events}
+    return Diagnostics(details, trial, reason, _staking(cases, trial))
 
 
 def _detail(event: Event) -> Detail:
@@ -54,9 +62,12 @@ def _detail(event: Event) -> Detail:
         order = np.argsort(event.time, kind="stable")[: len(p) - undated]
         if len(order) >= 2 * MIN_WINDOW and event.time[order[0]] < event.time[order[-1]]:
             windows = drift(probability=p[order], outcome=y[order])
+    reach = next(top for top in REACHES if top >= p.max())
+    resamples = 200 if event.clusters is None else 0  # The band draws each row by itself.
     return Detail(
-        histogram=tally(p, y, HISTOGRAM).n[0],
-        corp=corp(probability=p, outcome=y, resamples=200) if enough else None,
+        histogram=tally(p / reach, y, Bins.equal_width(BARS)).n[0],
+        reach=reach,
+        corp=corp(probability=p, outcome=y, resamples=resamples) if enough else None,
         smooth_ece=smooth_ece(probability=p, outcome=y) if enough else None,
         drift=windows,
         undated=undated,
@@ -65,7 +76,7 @@ def _detail(event: Event) -> Detail:
 
 def _staking(cases: Cases, trial: holdout.Trial | None) -> dict[str, Seasons]:
     """Stake against the reference as if it were a market, on held-out cases, if a repair won."""
-    if trial is None or cases.reference is None or cases.probability.ndim > 1:
+    if trial is None or cases.reference is None or cases.probability.ndim > 1 or cases.dependence:
         return {}
     priced = ~np.isnan(cases.reference[trial.rows])
     if priced.sum() < MIN_CASES or trial.winner.method == "none":

@@ -1,28 +1,23 @@
 """All that one audit found, and its form as JSON."""
 
-import math
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-import pandas as pd
 
 from ..reading.cases import Cases
 from ..reading.plan import AuditPlan
 from ..reading.tables import Origin
+from .domain import Paragraph, as_text
+from .headline import headline
+from .stored import FORMAT, METHOD, plain
 from .views import View
 
 if TYPE_CHECKING:
-    from .diagnostics import Further
-
-FORMAT = 1
+    from .diagnostics import Diagnostics
 
 
 @dataclass(frozen=True, repr=False)
 class Findings:
-    """The result of `calaudit.audit`. Print it, show it in a notebook, or save its report."""
-
     plan: AuditPlan
     plan_file: Origin | None
     plan_followed: bool  # The plan was locked, and no option departed from it.
@@ -35,8 +30,20 @@ class Findings:
         return next(iter(self.views.values()))
 
     @property
+    def headline(self) -> str:
+        """The answer in at most three sentences, for all the views together."""
+        return headline(list(self.views.values()), self.cases)
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        first, *rest = self.view.domain.paragraphs
+        if len(self.views) > 1:  # Each view has its own verdicts, but they share these.
+            rest = [rest[0], rest[-1]]
+        return [Paragraph(first.heading, self.headline), *rest]
+
+    @property
     def statement(self) -> str:
-        return self.view.domain.statement
+        return as_text(self.paragraphs)
 
     @property
     def rows(self) -> dict[str, Any]:
@@ -44,42 +51,46 @@ class Findings:
         return {"read": used + sum(excluded.values()), "used": used, "excluded": excluded}
 
     @cached_property
-    def further(self) -> "Further":
+    def further(self) -> "Diagnostics":
         """The slower analyses that the report adds. They are worked out on first use."""
-        from .diagnostics import further
+        from .diagnostics import diagnose  # It needs SciPy, which takes a while to import.
 
-        return further(self.cases, [view.event for view in self.views.values()])
+        return diagnose(self.cases, [view.event for view in self.views.values()])
 
     def to_dict(self) -> dict[str, Any]:
         """The audit as strict JSON data. A value that is undefined or infinite is None."""
-        views = {
-            name: {
-                "event": view.event.text,
-                "tied_favourites": view.event.tied,
-                "binning": {"asked": view.bins_asked, "made": len(view.edges)},
-                "aggregate": view.aggregate,
-                "strata": view.strata,
-                "domain": vars(view.domain) | {"statement": view.domain.statement},
-                "summary": view.summary,
-                "sensitivity": view.sensitivity,
-            }
-            for name, view in self.views.items()
+        plan = {
+            "locked_and_followed": self.plan_followed,
+            "options": self.plan.options(),
+            "as_read": self.cases.plan.options(),
         }
-        plan = {"locked_and_followed": self.plan_followed, "options": self.plan.options()}
-        whole = {"format": FORMAT, "rows": self.rows, "notes": self.cases.notes, "plan": plan}
-        return plain(whole | {"views": views})
+        return plain(
+            {
+                "format": FORMAT,
+                "method": METHOD,
+                "headline": self.headline,
+                "inputs": self.cases.origins,
+                "rows": self.rows,
+                "notes": self.cases.notes,
+                "dependence": self.cases.dependence,
+                "plan": plan,
+                "views": {name: _view_data(view) for name, view in self.views.items()},
+            }
+        )
 
 
-def plain(value: Any) -> Any:
-    """Results as the lists, dicts and finite numbers that JSON can hold."""
-    if isinstance(value, pd.DataFrame):
-        return plain(value.to_dict("records"))
-    if is_dataclass(value):
-        return plain(vars(value))
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _view_data(view: View) -> dict[str, Any]:
+    domain = view.domain
+    fields = {name: value for name, value in vars(domain).items() if name != "plan"}
+    return {
+        "event": view.event.text,
+        "by": view.event.by,
+        "tied_favourites": view.event.tied,
+        "correlation": view.event.clusters and view.event.clusters.rho,
+        "binning": {"asked": view.bins_asked, "made": len(view.edges), "edges": view.edges.edges},
+        "aggregate": view.aggregate,
+        "strata": view.strata,
+        "domain": {"headline": domain.headline, **fields, "statement": domain.statement},
+        "summary": view.summary,
+        "sensitivity": view.sensitivity,
+    }

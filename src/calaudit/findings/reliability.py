@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
+from ..reading.strata import strata_of
 from ..stats.arrays import forecasts, same_length
-from ..stats.bins import Bins, Tally, make_bins, tally
+from ..stats.bins import Bins, Tally, make_bins
+from ..stats.fast import tally
+from ..stats.margin import Margin
 
 MAX_LEVELS = 1000
 
@@ -21,17 +23,31 @@ def reliability_table(
 ) -> pd.DataFrame:
     """Bin the probabilities, and set each bin's mean beside its observed frequency.
 
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+    by : each case's condition. The strata are those that `audit` would make, and share the bins.
+    bins : how many. Default: 10 from 1,000 cases, else 5.
+    binning : "fixed" for equal widths, or "equal-mass" for equal counts.
+
     The columns are lower, upper, n, successes, mean_probability, observed, gap (observed minus
-    stated), and the Wilson 95% interval as ci_low and ci_high. With `by`, a stratum column comes
-    first, all strata share the same bins, and missing labels are the stratum "(blank)".
+    stated), and the Wilson 95% interval as ci_low and ci_high. With `by`, stratum comes first.
+
+    Examples
+    --------
+    >>> calaudit.reliability_table(probability=[0.1, 0.7, 0.8], outcome=[0, 1, 1], bins=2)
     """
     p, y = forecasts(probability, outcome)
     edges = make_bins(p, bins, binning)
     if by is None:
         return bin_rows(edges, tally(p, y, edges)[0])
-    stratum, labels = _strata(by)
+    stratum, labels = strata_of(by, limit=MAX_LEVELS)
     same_length(probability=p, by=stratum)
-    return bin_rows(edges, tally(p, y, edges, stratum, len(labels)), stratum=labels[:, np.newaxis])
+    return bin_rows(
+        edges,
+        tally(p, y, edges, stratum, len(labels)),
+        stratum=np.array(labels, dtype=object)[:, np.newaxis],
+    )
 
 
 def bin_rows(
@@ -54,14 +70,8 @@ def bin_rows(
     return pd.DataFrame({k: np.broadcast_to(v, filled.shape)[filled] for k, v in columns.items()})
 
 
-def _strata(by: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    try:
-        column = pd.Categorical(by)  # type: ignore[arg-type]
-    except (TypeError, ValueError, NotImplementedError):
-        raise InputError("by must hold one label for each case.") from None
-    codes, labels = column.codes, column.categories.to_numpy(dtype=object)
-    if len(labels) > MAX_LEVELS:
-        raise InputError(f"by has {len(labels):,} levels, and the limit is {MAX_LEVELS:,}.")
-    if len(codes) and codes.min() < 0:
-        return np.where(codes < 0, len(labels), codes), np.append(labels, "(blank)")
-    return codes, labels
+def margin_columns(counts: Tally, margin: Margin) -> dict[str, np.ndarray]:
+    """The rates that each bin allows, and as `margin` the distance to the further of them."""
+    low, high = margin.low(counts.stated), margin.high(counts.stated)
+    widest = np.maximum(counts.stated - low, high - counts.stated)
+    return {"margin": widest, "allowed_low": low, "allowed_high": high}

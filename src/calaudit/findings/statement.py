@@ -1,22 +1,23 @@
-"""The domain-of-validity statement: the verdicts in short, plain prose."""
+"""The domain-of-validity statement: the headline, then its scope and limits, in plain prose."""
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
-
-import pandas as pd
 
 from ..reading.cases import Cases
 from ..reading.plan import AuditPlan
-from ..stats.lean import Lean
-from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
-from ..words import count, listing, percent, points, roughly, span
+from ..stats.misses import CONTRAST, LEAN, RANGE
+from ..stats.verdicts import SUPPORTED, UNDECIDED
+from ..words import count, listing, percent, points, roughly, short, span
+from . import phrases
 from .domain import Paragraph, Range
+from .events import MAX_CLASSES, TOP_LABEL
+from .headline import headline, largest, overall_fault
+from .phrases import sentence
 from .views import View
 
-TOO_FEW = 50
-FLAT = 0.05  # Probabilities that all lie this close together are as good as constant.
-SPELLED_OUT = 6  # Beyond this many strata, the statement counts them and the map names them.
+MOST_WORDS = 200
+SPARE = ("No evidence", "Overall", "Undecided")  # The map and tables hold these too.
+FLAT = 1.25  # Odds that all lie within this factor are as good as constant.
 
 
 @dataclass(frozen=True)
@@ -24,123 +25,88 @@ class Setting:
     plan: AuditPlan
     cases: Cases
     plan_locked: bool
-    departures: list[str]
+    departures: list[str]  # The options that differ from the plan.
 
 
 def write_statement(view: View, setting: Setting) -> list[Paragraph]:
     parts = {
-        "Too few cases": _too_few(view),
+        "In short": headline([view], setting.cases),
         "Scope": _scope(view, setting),
-        "Where to believe": _believe(view, setting.plan),
-        "Where not to believe": _disbelieve(view, setting.plan),
-        "Undecided": _undecided(view, setting.plan),
-        "No evidence": _no_evidence(view, setting.plan),
-        "The aggregate": _aggregate(view, setting.plan),
-        "Overall": _overall(view, setting.plan),
-        "To widen use": _widen(view, setting.plan),
-        "Limits": _limits(setting),
+        "Also": _other_misses(view),
+        "Undecided": _where(view, view.domain.undecided, "Neither supported nor contradicted:"),
+        "No evidence": _where(view, view.domain.no_evidence, "There are no cases at"),
+        "The aggregate": _aggregate(view),
+        "Overall": _overall(view),
+        "To widen use": _widen(view),
+        "Limits": _limits(view, setting),
     }
+    for heading in SPARE:
+        if sum(len(f"{name} {text}".split()) for name, text in parts.items() if text) > MOST_WORDS:
+            del parts[heading]
     return [Paragraph(heading, text) for heading, text in parts.items() if text]
-
-
-def _too_few(view: View) -> str:
-    if view.aggregate.n >= TOO_FEW:
-        return ""
-    return (
-        f"With {count(view.aggregate.n, 'resolved case')}, there are too few to map where these "
-        f"probabilities may be believed. Under {TOO_FEW}, read what follows as a first look."
-    )
 
 
 def _scope(view: View, setting: Setting) -> str:
     plan, origins = setting.plan, setting.cases.origins
+    files = listing(dict.fromkeys(origin.name for origin in origins), 2)
     lock = " (locked)" if all(origin.locked for origin in origins) else ""
     only = f" where {listing(plan.where)}" if plan.where else ""
-    text = (
-        f"The event is “{view.event.text}”. The archive is "
-        f"{listing(dict.fromkeys(origin.name for origin in origins))}{lock}, "
-        f"with {count(view.aggregate.n, 'resolved case')}{only}."
-    )
-    if view.strata:
-        parts = [f"{label} {percent(part.share)}" for label, part in view.domain.mixture.items()]
-        text += f" Its mixture by {' / '.join(plan.by)} is: {listing(parts)}."
+    text = f"The event is “{view.event.text}”, in {count(view.aggregate.n, 'case')}"
+    text += f" from {files}{lock}{only}"
+    if 1 < len(view.strata) <= 3:
+        names = short(view.strata, phrases.LABEL)
+        mixture = view.domain.mixture.items()
+        text += f": {listing(f'{names[label]} {percent(part.share)}' for label, part in mixture)}"
+    sentences = [f"{text}."]
     if plan.failure:
-        text += f" {listing(plan.failure)} count{'s' * (len(plan.failure) == 1)} as failure."
+        verb = "counts" if len(plan.failure) == 1 else "count"
+        sentences.append(f"{listing(plan.failure, 3)} {verb} as failure.")
     if view.event.tied:
-        text += f" This leaves out {count(view.event.tied, 'case')} with tied favourites."
-    return text + f" The margin for error is {points(plan.tolerance)}, and less near 0% and 100%."
-
-
-def _believe(view: View, plan: AuditPlan) -> str:
-    found, pooled = view.domain.supported, view.domain.pooled[SUPPORTED]
-    if found:
-        return f"Stated probabilities are shown to be within the margin {_places(found, plan)}."
-    if pooled:
-        return (
-            f"Only with the conditions pooled in this mixture, at {_spans(pooled)}. Within any one "
-            f"{' / '.join(plan.by)}, no range is shown to be within the margin."
-        )
-    return "No range is yet shown to be within the margin."
-
-
-def _disbelieve(view: View, plan: AuditPlan) -> str:
-    found = view.domain.contradicted
-    if not found:
-        among = " within a single condition" if view.domain.pooled[CONTRADICTED] else ""
-        return f"No range is contradicted{among}. Failing to find a miss is not support."
-    sentences = [f"{_miss(r, _name(r.stratum, plan))}." for r in found[: 2 * SPELLED_OUT]]
-    if rest := found[2 * SPELLED_OUT :]:
-        sentences.append(f"The verdict map shows {count(len(rest), 'more such range')}.")
-    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
-
-
-def _undecided(view: View, plan: AuditPlan) -> str:
-    found = view.domain.undecided
-    if not found:
-        return ""
-    bins = _open_bins(view).sort_values("possible_error", kind="stable")
-    best, worst = bins.iloc[0], bins.iloc[-1]
-    size = points(best["possible_error"])
-    if best["possible_error"] <= plan.tolerance:
-        size += " (past the narrower margin near 0% and 100%)"
-    if points(worst["possible_error"]) != points(best["possible_error"]):
-        size += f" in one bin, and as much as {points(worst['possible_error'])} in another"
-    return f"The cases settle nothing {_places(found, plan)}. The error could be up to {size}."
-
-
-def _open_bins(view: View) -> pd.DataFrame:
-    return view.table.query(f"verdict == {UNDECIDED!r}")
-
-
-def _no_evidence(view: View, plan: AuditPlan) -> str:
-    found = view.domain.no_evidence
-    sentences = [f"The archive holds no cases {_places(found, plan)}."] if found else []
-    if plan.by:
-        sentences.append(f"Nothing here speaks for any other {' / '.join(plan.by)}.")
+        sentences.append(f"This leaves out {count(view.event.tied, 'case')} with tied favourites.")
+    if len(plan.split("classes")) > MAX_CLASSES:
+        sentences.append(f"With over {MAX_CLASSES} classes, only the top label is audited.")
+    tolerance = points(plan.tolerance, decimals=3)
+    sentences.append(f"The margin is {tolerance}, and at most a factor of {plan.factor:g}.")
     return " ".join(sentences)
 
 
-def _aggregate(view: View, plan: AuditPlan) -> str:
+def _other_misses(view: View) -> str:
+    """The clearest fault that the headline has not told."""
+    told = [pair[1] for pair in (largest([view]), overall_fault([view])) if pair]
+    contradicted = [miss for miss in view.domain.misses if miss.contradicted]
+    for miss in view.domain.misses:
+        again = any(miss.stratum == other.stratum and miss.n == other.n for other in contradicted)
+        if miss.rank and miss not in told and not again:
+            return sentence(f"{phrases.fault(view, miss)} {phrases.figures(miss)}")
+    return ""
+
+
+def _where(view: View, ranges: list[Range], opening: str) -> str:
+    pairs = phrases.places(view, ranges)
+    return f"{opening} {phrases.somewhere(pairs, len(ranges), most=2)}." if ranges else ""
+
+
+def _aggregate(view: View) -> str:
     """Pooled agreement is claimed only for the archive's own mixture."""
-    if len(view.strata) < 2:
+    agreed = view.domain.pooled[SUPPORTED]
+    if len(view.strata) < 2 or not agreed:
         return ""
-    pooled, sentences = view.domain.pooled, []
-    if pooled[SUPPORTED]:
-        sentences.append(
-            f"With conditions pooled, stated and observed agree at {_spans(pooled[SUPPORTED])}. "
-            "That is a claim about this archive's mixture only."
-        )
-        if _cancels(view):
-            sentences.append("It hides misses in opposite directions, which cancel.")
-        sentences.append(_safe_mixture(view, plan))
-    sentences += [f"Pooled, {_miss(r, '')}." for r in pooled[CONTRADICTED]]
-    return " ".join(sentences) or "With the conditions pooled, every range is still undecided."
+    reason = ": opposite misses cancel" if _cancels(view) else ""
+    text = f"Pooled, stated and observed agree at {phrases.spans(agreed)}, in this mixture{reason}."
+    label, part = list(view.domain.mixture.items())[-1]
+    if part.safe and part.safe != (0, 1):
+        name = short(view.strata, phrases.LABEL)[label]
+        shares = span(round(part.safe[0], 2), round(part.safe[1], 2))
+        text += f" That holds while {name} makes up {shares} of the cases."
+    return text
 
 
 def _cancels(view: View) -> bool:
-    misses = view.domain.contradicted
+    """Do two strata miss in opposite directions, at probabilities where the aggregate agrees?"""
+    misses = [m for m in view.domain.misses if not m.pooled and m.kind in (RANGE, LEAN)]
     return any(
-        (a.gap or 0) > 0 > (b.gap or 0)
+        a.gap > 0 > b.gap
+        and a.stratum != b.stratum
         and max(a.lower, b.lower, agreed.lower) < min(a.upper, b.upper, agreed.upper)
         for a in misses
         for b in misses
@@ -148,129 +114,65 @@ def _cancels(view: View) -> bool:
     )
 
 
-def _safe_mixture(view: View, plan: AuditPlan) -> str:
-    safe = {label: part.safe for label, part in view.domain.mixture.items() if part.safe}
-    if all(shares == (0, 1) for shares in safe.values()):
-        return "At the observed frequencies, reweighting these conditions would not break it."
-    if len(safe) == 2:  # One share of two fixes the other.
-        label, (low, high) = list(safe.items())[1]
-        holds = f"{label} makes up {span(round(low, 2), round(high, 2))} of the cases"
-    else:
-        ceiling = min(high for _, high in safe.values())
-        bounds = [f"{label} stays above {percent(low)}" for label, (low, _) in safe.items() if low]
-        if ceiling < 1:
-            bounds.insert(0, f"no one {' / '.join(plan.by)} passes {percent(ceiling)} of the cases")
-        holds = f"{listing(bounds, 4)}, changing one share at a time"
-    return f"At the observed frequencies, it stays within the margin while {holds}."
-
-
-def _overall(view: View, plan: AuditPlan) -> str:
-    summary, p = view.summary, view.event.p
-    lean, sure = summary.lean, summary.confidence
-    heights, sureness = ("too high", "too low"), ("overconfident", "underconfident")
-    # Where the event is always the favoured side, its lean is the confidence.
-    favoured = view.event.name == "top-label" or (p.min() >= 0.5 and not plan.classes)
-    words = sureness if favoured else heights
-    text = (
-        f"The event was given {percent(lean.stated)} on average and happened "
-        f"{percent(lean.observed)} of the time: {_lean(lean, *words)}."
-    )
-    if sure and not plan.classes and p.min() < 0.5 < p.max():
-        text += (
-            f" The side that each forecast favoured was given {percent(sure.stated)} and came "
-            f"true {percent(sure.observed)} of the time: {_lean(sure, *sureness)}."
-        )
-    if len(p) > 1 and p.max() - p.min() < FLAT:
-        calibrated = "are calibrated on average, but " if lean.low <= 0 <= lean.high else ""
-        text += (
-            f" These probabilities {calibrated}have no resolution: they hardly vary, so they do "
-            "not tell one case from another."
-        )
-    return text
-
-
-def _lean(lean: Lean, over: str, under: str) -> str:
-    if lean.high < 0 or lean.low > 0:
-        near, far = sorted([abs(lean.low), abs(lean.high)])
-        word, least = over if lean.high < 0 else under, points(near).split()[0]
-        return f"the forecasts look {word}, by {least} to {points(far)} (95% interval)"
-    return (
-        f"within chance, with room for up to {points(lean.low)} {over} or "
-        f"{points(lean.high).split()[0]} {under} (95% interval)"
-    )
-
-
-def _widen(view: View, plan: AuditPlan) -> str:
-    sentences = []
-    missing = view.summary.lean.cases_needed - view.aggregate.n
-    if missing > 0:
-        sentences.append(
-            f"About {roughly(missing)} more cases would pin the overall lean to within "
-            f"{points(plan.tolerance / 2)}."
-        )
-    open_bins = _open_bins(view).sort_values("more_cases", kind="stable").to_dict("records")
-    nearest = [
-        f"about {roughly(row['more_cases'])} more at {span(row['lower'], row['upper'])}"
-        + _name(row["stratum"], plan)
-        for row in open_bins[:3]
-        if math.isfinite(row["more_cases"])
-    ]
-    if nearest:
-        which = (
-            "the nearest undecided bins" if len(open_bins) > len(nearest) else "what is undecided"
-        )
-        sentences.append(
-            f"New cases that bore out the stated probabilities would settle {which}: "
-            f"{listing(nearest)}."
-        )
-    if open_bins and math.isinf(open_bins[-1]["more_cases"]):
-        sentences.append("A stated 0% or 100% has no margin, so no number of cases can support it.")
-    if view.domain.contradicted or view.domain.pooled[CONTRADICTED]:
-        sentences.append("A contradicted range needs a changed forecaster, audited on fresh cases.")
-    if not view.domain.pooled[UNDECIDED] or not sentences:
-        sentences.append("Use in another condition or period needs resolved cases from it.")
+def _overall(view: View) -> str:
+    """What all the cases show together, for when no miss has said more."""
+    summary, sentences = view.summary, []
+    low, high = view.event.p.min(), view.event.p.max()
+    if all(miss.kind == CONTRAST for miss in view.domain.misses):
+        shown = [(summary.lean, False)]
+        if summary.confidence and _two_sided(view):
+            shown.append((summary.confidence, True))
+        for lean, favoured in shown:
+            said = phrases.rates(lean.stated, lean.observed, lean.low, lean.high, favoured)
+            sentences.append(sentence(said))
+        if any(lean.low > 0 or lean.high < 0 for lean, _ in shown):
+            sentences.append("That hints at a miss, but the audit's limit on chance is stricter.")
+    if view.aggregate.n > 1 and high * (1 - low) <= FLAT * low * (1 - high):
+        sentences.append("These probabilities hardly vary, so they have no resolution.")
     return " ".join(sentences)
 
 
-def _limits(setting: Setting) -> str:
-    plan = setting.plan
-    examined = "No condition was examined, so misses may cancel unseen."
-    if plan.by:
-        examined = f"Only the split by {listing(plan.by)} was examined."
-    status = "No locked plan was given, so this audit is exploratory."
-    if setting.plan_locked and setting.departures:
+def _two_sided(view: View) -> bool:
+    """Where nearly every forecast favours the same side, the confidence only repeats the lean."""
+    favouring = view.evidence.counts.n[view.evidence.counts.stated > 0.5].sum() / view.aggregate.n
+    return 0.1 < favouring < 0.9 and view.event.of_class != TOP_LABEL
+
+
+def _widen(view: View) -> str:
+    sentences = []
+    open_bins = view.table.query(f"verdict == {UNDECIDED!r}")
+    if open_bins["more_cases"].map(math.isfinite).any():
+        row = open_bins.sort_values("more_cases", kind="stable").iloc[0]
+        where = span(row["lower"], row["upper"]) + phrases.when(view, [row["stratum"]])
+        sentences.append(f"About {roughly(row['more_cases'])} more cases could support {where}.")
+    elif open_bins["mean_probability"].isin([0, 1]).any():
+        sentences.append("No number of cases can support a stated 0% or 100%.")
+    if view.domain.misses:
+        sentences.append("Repair the forecasts that miss, then audit fresh cases.")
+    return " ".join(sentences)
+
+
+def _limits(view: View, setting: Setting) -> str:
+    plan, sentences = setting.plan, []
+    if not setting.cases.dependence:
+        sentences.append("Rows are taken as independent.")
+    elif setting.cases.dependence.declared:
+        sentences.append("Clusters are taken as independent.")
+    else:
+        sentences.append("The clusters were noticed, not declared, and are taken as independent.")
+    if conditions := [*plan.by, *plan.each]:
+        sentences.append(f"Only the split by {listing(conditions, 4)} was examined.")
+    else:
+        sentences.append("No condition was examined, so misses may cancel unseen.")
+    sentences.append("An archive is not the future.")
+    if not setting.plan_locked:
+        sentences.append("With no locked plan, this audit is exploratory.")
+    elif setting.departures:
         changed = listing(setting.departures)
-        status = f"The audit departs from its locked plan ({changed}), so it is exploratory."
-    elif setting.plan_locked:
-        status = "The audit followed a locked plan."
-    standing = f"Rows are taken as independent cases. {examined} An archive is not the future."
-    return " ".join([standing, status, *plan.limits])
-
-
-def _name(stratum: str, plan: AuditPlan) -> str:
-    return f" when {' / '.join(plan.by)} is {stratum}" if plan.by else ""
-
-
-def _spans(found: list[Range]) -> str:
-    return listing(span(r.lower, r.upper) for r in found)
-
-
-def _places(found: list[Range], plan: AuditPlan) -> str:
-    """Where these ranges are. Strata that have the same ranges are named together."""
-    strata: dict[str, list[str]] = {}
-    for stratum, own in groupby(found, lambda r: r.stratum):
-        strata.setdefault(_spans(list(own)), []).append(stratum)
-    if len(strata) > SPELLED_OUT:
-        levels = sum(map(len, strata.values()))
-        return f"in {count(len(found), 'range')} across {levels} conditions (see the verdict map)"
-    named = {where: _name(listing(names, joined="or"), plan) for where, names in strata.items()}
-    return "; ".join(f"at {where}{condition}" for where, condition in named.items())
-
-
-def _miss(found: Range, condition: str) -> str:
-    return (
-        f"probabilities of {span(found.lower, found.upper)} are too "
-        f"{'low' if (found.gap or 0) > 0 else 'high'}{condition}: stated "
-        f"{percent(found.stated or 0)}, happened {percent(found.observed or 0)}, in "
-        f"{count(found.n, 'case')}"
-    )
+        sentences.append(
+            f"The audit departs from its locked plan ({changed}), so it is exploratory."
+        )
+    else:
+        sentences.append("The audit followed a locked plan.")
+    own = [limit if limit.endswith((".", "!", "?")) else f"{limit}." for limit in plan.limits]
+    return "\n".join([" ".join(sentences), *own])

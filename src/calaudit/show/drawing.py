@@ -1,49 +1,58 @@
 """Turning an Altair chart into something that shows with no internet."""
 
 import base64
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec
+import sys
+from typing import Any
 
 import altair as alt
 import vl_convert
-from altair.utils.schemapi import debug_mode
 
+from ..findings.stored import plain
+
+INK = "#222222"
 VEGA_LITE = "5.21"  # JupyterLab draws version 5, and no later one.
 LIVE = "application/vnd.vegalite.v5+json"
 SHARPNESS = 1.5
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
-P = ParamSpec("P")
+ADDRESS_SPACE = 80e9  # Bytes that the converter's JavaScript engine reserves, and does not use.
 Spec = dict[str, Any]
+
+
+def data(rows: Any) -> dict[str, Any]:
+    return {"values": plain(rows)}
 
 
 def house_style(text: int = 12) -> Spec:
     return {
         "font": FONT,
+        "background": "white",
         "view": {"stroke": None},
         "title": {"anchor": "start", "fontSize": text + 3, "subtitleFontSize": text, "offset": 8},
         "axis": {"labelFontSize": text, "titleFontSize": text + 1, "gridColor": "#eee"},
-        "legend": {"labelFontSize": text + 1, "orient": "bottom"},
-        "header": {"labelFontSize": text + 1, "labelFontWeight": "bold", "labelLimit": 170},
+        "legend": {"labelFontSize": text + 1, "orient": "bottom", "labelLimit": 0},
+        "header": {"labelFontSize": text + 1, "labelFontWeight": "bold"},
         "text": {"fontSize": text},
     }
 
 
-def finished(draw: Callable[P, Any]) -> Callable[P, alt.TopLevelMixin]:
-    """Give a chart the house style. Altair's checks of each part are skipped: they are slow."""
-
-    @wraps(draw)
-    def styled(*args: P.args, **kwargs: P.kwargs) -> alt.TopLevelMixin:
-        with debug_mode(False):
-            chart = draw(*args, **kwargs)
-        chart.config = house_style()
-        return chart
-
-    return styled
+def styled(chart: Any, description: str) -> alt.TopLevelMixin:
+    """Give a chart the house style and its text description."""
+    chart.config, chart.description = house_style(), description
+    return chart
 
 
 def spec_of(chart: alt.TopLevelMixin) -> Spec:
     return chart.to_dict(validate=False)
+
+
+def can_convert() -> bool:
+    """Under a limit such as `ulimit -v`, the converter would end the whole process."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return limit == resource.RLIM_INFINITY or limit >= ADDRESS_SPACE
 
 
 def png(spec: Spec) -> tuple[str, int]:
@@ -66,11 +75,7 @@ def live(spec: Spec) -> dict[str, Any]:
 def bundle(spec: Spec, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Live in a running notebook; a picture in a reopened one, in Formgrader and in feedback."""
     shown = live(spec)
+    if not can_convert():
+        return shown, {}
     shown["image/png"], width = png(shown[LIVE])
     return shown, {"image/png": {"width": width}}
-
-
-# Altair's default loads its scripts from the internet. A renderer that the user chose is kept.
-alt.renderers.register("calaudit", bundle)
-if alt.renderers.active == "default":
-    alt.renderers.enable("calaudit")

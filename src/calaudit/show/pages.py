@@ -9,30 +9,64 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from .. import words
+from .drawing import Spec, can_convert, png, spec_of, svg
 
 
 def table(frame: pd.DataFrame) -> Markup:
     return render("table.html", columns=list(frame.columns), rows=frame.to_numpy().tolist())
 
 
-def picture(chart: Any) -> Markup:
-    from .drawing import spec_of, svg
+def picture(chart: Any, on_a_phone: Any = None) -> Markup:
+    """A chart or its spec as SVG, with another in its place on a narrow screen if one is given."""
+    spec = chart if isinstance(chart, dict) else spec_of(chart)
+    if not can_convert():
+        return _in_words(spec)
+    image = Markup('<img alt="{}" src="{}">').format(spec["description"], _address(spec))
+    if on_a_phone is None:
+        return image
+    tag = Markup('<picture><source media="screen and (max-width: 44rem)" srcset="{}">{}</picture>')
+    return tag.format(_address(spec_of(on_a_phone)), image)
 
+
+def pieces(chart: Any) -> Markup:
+    """A row or grid of charts as a picture for each, so that a phone or a page can part them."""
     spec = spec_of(chart)
-    image = base64.b64encode(svg(spec).encode()).decode()
-    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(
-        spec["description"], image
+    shared = {
+        key: spec[key] for key in ("config", "datasets", "data", "description") if key in spec
+    }
+    if "facet" not in spec:
+        return Markup("").join(picture(shared | piece) for piece in spec["hconcat"])
+    panels = []
+    for stratum in spec["facet"]["sort"]:
+        rows = [row for row in spec["datasets"]["bins"] if row["stratum"] == stratum]
+        own = {
+            "datasets": spec["datasets"] | {"bins": rows},
+            "title": {"text": stratum, "fontSize": 13},
+        }
+        own["description"] = f"Reliability diagram for {stratum}. Its figures are in the table."
+        panels.append(picture(shared | spec["spec"] | own))
+    return Markup('<p class="quiet"><b>{}.</b> {}</p>{}').format(
+        spec["title"]["text"], " ".join(spec["title"]["subtitle"]), Markup("").join(panels)
     )
 
 
 def small_picture(chart: Any) -> Markup:
     """A PNG, which a notebook shows even when it is not trusted."""
-    from .drawing import png, spec_of
-
     spec = spec_of(chart)
+    if not can_convert():
+        return _in_words(spec)
     image, width = png(spec)
     tag = Markup('<img alt="{}" width="{}" src="data:image/png;base64,{}">')
     return tag.format(spec["description"], width, image)
+
+
+def _address(spec: Spec) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg(spec).encode()).decode()}"
+
+
+def _in_words(spec: Spec) -> Markup:
+    tag = Markup('<p class="quiet">[Not drawn, because ulimit -v is set too low. {}]</p>')
+    return tag.format(spec["description"])
 
 
 @cache
@@ -44,8 +78,8 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"table": table, "picture": picture, "small_picture": small_picture}
-    pages.filters |= {"figure": words.figure, "percent": words.percent, "count": words.count}
+    for shown in (table, picture, pieces, small_picture, words.figure, words.percent, words.count):
+        pages.filters[shown.__name__] = shown
     return pages
 
 

@@ -3,19 +3,24 @@
 import re
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ..errors import InputError
+from ..findings import stored
 from ..findings.diagnostics import score_table
+from ..findings.domain import Paragraph
 from ..findings.record import Findings
 from ..reading.files import check_free, json_text, write
 from ..reading.lock import MANIFEST, fingerprint, manifest_text, read_manifest
 from . import charts, further_charts, tables
 from .pages import render
 from .sheets import csv_text
+from .verdict_map import NARROW
 
 PAGE = "report.html"
+MOST_DRAWN = 12  # Later views have their statement and tables, but no charts of their own.
 
 
 def save(audit: Findings, folder: Path) -> Path:
@@ -42,32 +47,38 @@ def save(audit: Findings, folder: Path) -> Path:
 
 
 def page(audit: Findings) -> str:
-    trial = audit.further.trial
-    staking = audit.further.staking
-    return render(
+    return _render(
         PAGE,
-        audit=audit,
-        tables=tables,
-        charts=charts,
+        audit,
         further_charts=further_charts,
-        repairs=None if trial is None else tables.repairs(score_table(trial)),
-        staking=tables.staking(staking) if staking else None,
+        score_table=score_table,
+        rival=", ".join(audit.plan.rival),
+        narrow=NARROW,
+        most_drawn=MOST_DRAWN,
         version=version("calaudit"),
     )
 
 
 def notebook_html(audit: Findings) -> str:
-    return str(render("notebook.html", audit=audit, tables=tables, charts=charts))
+    return _render("notebook.html", audit)
+
+
+def _render(template: str, audit: Findings, **more: Any) -> str:
+    return str(render(template, audit=audit, tables=tables, charts=charts, **more))
 
 
 def markdown(audit: Findings) -> str:
     def literal(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>&#|~$])", r"\\\1", " ".join(text.split()))
 
-    blocks = ["# Domain of validity"]
-    for name, view in audit.views.items():
-        blocks += [f"## {literal(name)}"] * (len(audit.views) > 1)
-        blocks += [f"**{heading}.** {literal(text)}" for heading, text in view.domain.paragraphs]
+    def prose(paragraphs: list[Paragraph]) -> list[str]:
+        headline, *rest = paragraphs
+        return [literal(headline.text), *(f"**{name}.** {literal(text)}" for name, text in rest)]
+
+    blocks = ["# Domain of validity", *prose(audit.paragraphs)]
+    if len(audit.views) > 1:
+        for name, view in audit.views.items():
+            blocks += [f"## {literal(name)}", *prose(view.domain.paragraphs[:-1])]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -75,7 +86,7 @@ def bin_tables(audit: Findings) -> str:
     found = {
         (name, label): group.bins
         for name, view in audit.views.items()
-        for label, group in tables.groups(view)
+        for label, group in [("(all)", view.aggregate), *view.strata.items()]
     }
     return csv_text(pd.concat(found, names=["view", "stratum"]).reset_index(level=[0, 1]))
 
@@ -84,7 +95,7 @@ WRITERS = {
     PAGE: page,
     "statement.md": markdown,
     "bins.csv": bin_tables,
-    "audit.json": lambda audit: json_text(audit.to_dict()),
+    stored.NAME: lambda audit: json_text(audit.to_dict()),
 }
 
 

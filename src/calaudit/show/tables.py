@@ -4,14 +4,16 @@ import math
 
 import pandas as pd
 
+from ..findings.phrases import direction
 from ..findings.record import Findings
 from ..findings.views import Group, View
 from ..stats.kelly import Seasons
-from ..words import figure, roughly, span
+from ..words import figure, percents, roughly, short, span
 
 
 def groups(view: View) -> list[tuple[str, Group]]:
-    return [("(all)", view.aggregate), *view.strata.items()]
+    names = short(view.strata)
+    return [("(all)", view.aggregate), *((names[label], g) for label, g in view.strata.items())]
 
 
 def headline(named: list[tuple[str, Group]]) -> pd.DataFrame:
@@ -21,19 +23,19 @@ def headline(named: list[tuple[str, Group]]) -> pd.DataFrame:
             "n": f"{group.n:,}",
             "Brier": figure(group.metrics["brier"]),
             "log loss": figure(group.metrics["log_loss"]),
-            "skill": figure(group.metrics["bss"], 3),
             "ECE": figure(group.metrics["ece"]),
             "ECE by chance": "{:.3f}–{:.3f}".format(*group.ece_by_chance),
+            **_skill(group),
         }
         for name, group in named
     )
 
 
 def errors(view: View) -> pd.DataFrame:
-    table = headline(groups(view)).drop(columns=["Brier", "log loss", "skill"])
+    table = headline(groups(view)).drop(columns=["Brier", "log loss", "skill", "against"])
     found = [group for _, group in groups(view)]
     return table.assign(
-        reading=[group.ece_reading or "too few cases to say" for group in found],
+        reading=[group.ece_reading or "within chance" for group in found],
         MCE=[figure(group.metrics["mce"]) for group in found],
         RMSCE=[figure(group.metrics["rmsce"]) for group in found],
     )
@@ -47,42 +49,73 @@ def skill(view: View) -> pd.DataFrame:
             "Brier": figure(group.metrics["brier"]),
             **{term: figure(group.metrics[term]) for term in terms},
             "log loss": figure(group.metrics["log_loss"]),
-            "skill": figure(group.skill.value, 3),
+            **_skill(group),
             "95% interval": f"{figure(group.skill.low, 2)} to {figure(group.skill.high, 2)}",
         }
         for name, group in groups(view)
     )
 
 
+def _skill(group: Group) -> dict[str, str]:
+    found = group.skill
+    return {"skill": figure(found.value, 3), "against": f"{found.against}, n {found.n:,}"}
+
+
 def bins(rows: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        ({"condition": row["stratum"]} if "stratum" in row else {})
-        | {
-            "range": span(row["lower"], row["upper"]),
-            "n": f"{row['n']:,}",
-            "happened": f"{row['successes']:,}",
-            "stated": f"{row['mean_probability']:.2%}",
-            "observed": f"{row['observed']:.2%}",
-            "95% interval": f"{100 * row['ci_low']:.2f}–{row['ci_high']:.2%}",
-            "gap": f"{100 * row['gap']:+z.1f}",
-            "verdict": row["verdict"],
-        }
-        for row in rows.to_dict("records")
-    )
+    """The verdict comes early, where a narrow screen shows it."""
+    table = {}
+    if "stratum" in rows:
+        table["condition"] = rows["stratum"].map(short(rows["stratum"].unique())).tolist()
+    table["range"] = list(map(span, rows["lower"], rows["upper"]))
+    table["verdict"] = rows["verdict"].tolist()
+    table["n"] = [f"{n:,}" for n in rows["n"]]
+    if (rows["effective_n"] < rows["n"] - 1e-6).any():
+        table["effective n"] = [f"{n:,.0f}" for n in rows["effective_n"]]
+    table["happened"] = [f"{n:,}" for n in rows["successes"]]
+    table["stated"] = [f"{p:.2%}" for p in rows["mean_probability"]]
+    table["observed"] = [f"{p:.2%}" for p in rows["observed"]]
+    table["95% interval"] = list(map(_between, rows["ci_low"], rows["ci_high"]))
+    table["gap"] = [f"{100 * gap:+z.1f}" for gap in rows["gap"]]
+    return pd.DataFrame(table)
+
+
+def _between(low: float, high: float) -> str:
+    return f"{100 * low:.2f}–{high:.2%}"
+
+
+def misses(view: View) -> pd.DataFrame:
+    names, rows = short(view.event.labels), []
+    for miss in view.domain.misses:
+        stated, observed = percents(miss.stated, miss.observed)
+        low, gap, high = (f"{100 * value:+z.2f}" for value in (miss.low, miss.gap, miss.high))
+        rows.append(
+            {
+                "condition": "(pooled)" if miss.pooled else names[miss.stratum],
+                "kind": span(miss.lower, miss.upper) if miss.kind == "range" else miss.kind,
+                "miss": direction(view, miss),
+                "": "contradicted" if miss.contradicted else "",
+                "n": f"{miss.n:,}",
+                "stated": stated,
+                "observed": observed,
+                "gap": gap,
+                "95% interval": f"{low} to {high}",
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 def bins_with_needs(rows: pd.DataFrame) -> pd.DataFrame:
-    """The bin table, with what each undecided bin still allows and still needs."""
+    """The bin table, with the rates that each bin allows, and the cases that it still needs."""
     return bins(rows).assign(
         **{
-            "error up to": [f"{100 * error:.0f}" for error in rows["possible_error"]],
+            "margin": list(map(_between, rows["allowed_low"], rows["allowed_high"])),
             "more cases": [roughly(n) if math.isfinite(n) else "" for n in rows["more_cases"]],
         }
     )
 
 
 def sensitivity(view: View) -> pd.DataFrame:
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "binning": choice.binning,
             "bins": choice.bins,
@@ -92,15 +125,7 @@ def sensitivity(view: View) -> pd.DataFrame:
         }
         for choice in view.sensitivity
     )
-
-
-def sensitivity_by_view(audit: Findings) -> pd.DataFrame:
-    choices = [f"{choice.binning}, {choice.bins}" for choice in audit.view.sensitivity]
-    columns = {
-        name: [f"{100 * choice.ece:.2f}" for choice in view.sensitivity]
-        for name, view in audit.views.items()
-    }
-    return pd.DataFrame({"ECE, %": choices} | columns)
+    return table.drop(columns="ECE by chance") if view.event.clusters else table
 
 
 def repairs(scores: pd.DataFrame) -> pd.DataFrame:

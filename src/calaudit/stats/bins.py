@@ -1,17 +1,21 @@
 """Bins: where each stated probability goes, and what each bin holds."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from ..errors import InputError
+from .margin import Margin
 
 BINNINGS = ("fixed", "equal-mass")
 MAX_BINS = 100
 EDGE = 1e-7  # A value this close below an edge is on it: 0.7, float32 0.7 and 1 - 0.3 agree.
 Z95 = 1.959963984540054
-CHUNK = 32_768  # Rows counted at a time, so that the working arrays stay in the CPU's cache.
+NEAR_ZERO = np.array([0.002, 0.005, 0.01, 0.02, 0.05, 0.1])  # Where the margin narrows fast.
+NARROWEST = 0.02  # A very tight margin does not cut a wide bin finer than this.
+CERTAIN = 1e-12  # Stands in for a variance of 0, so that a certainty that fails can be scored.
 
 
 @dataclass(frozen=True)
@@ -34,19 +38,38 @@ class Bins:
     def __len__(self) -> int:
         return len(self.edges) - 1
 
+    @property
+    def starts(self) -> np.ndarray:
+        """The smallest probability that each bin but the first would take."""
+        inner = self.edges[1:-1]
+        return inner - EDGE if self.fixed else np.nextafter(inner, 2)
+
     def index(self, p: np.ndarray) -> np.ndarray:
         """The number of the bin that each probability is in."""
-        if not self.fixed:
-            return np.searchsorted(self.edges[1:-1], p, side="left")
-        scaled = p + EDGE
-        scaled *= len(self)
-        return np.minimum(scaled, len(self) - 1, out=scaled).astype(np.intp)
+        return np.searchsorted(self.starts, p, side="right")
 
-    def split(self, ordered: np.ndarray) -> list[np.ndarray]:
-        """Sorted probabilities as one piece for each bin, found without visiting every row."""
-        if self.fixed:
-            return np.split(ordered, np.searchsorted(ordered, self.edges[1:-1] - EDGE))
-        return np.split(ordered, np.searchsorted(ordered, self.edges[1:-1], side="right"))
+    def cell(self, p: np.ndarray, stratum: np.ndarray | int) -> np.ndarray:
+        """Each case's place in a table with a row for each stratum and a column for each bin."""
+        return np.asarray(stratum, dtype=np.intp) * len(self) + self.index(p)
+
+    def parts(self, margin: Margin) -> "Bins":
+        """The bins cut into parts, none much wider than its own margin."""
+        cuts = np.concatenate([NEAR_ZERO, 1 - NEAR_ZERO]).round(6)
+        fresh = np.abs(cuts[:, np.newaxis] - self.edges).min(axis=1) > EDGE
+        coarse = np.sort(np.concatenate([self.edges, cuts[fresh]]))
+        edges = [0.0]
+        for lower, upper in pairwise(coarse):
+            middle, width = (lower + upper) / 2, upper - lower
+            allowed = max(float(margin.high(middle) - margin.low(middle)), EDGE)
+            most = max(4, round(width / NARROWEST))
+            pieces = min(max(1, round(width / allowed)), most)
+            edges += [*np.linspace(lower, upper, pieces + 1)[1:-1].round(9), upper]
+        return Bins(np.array(edges), self.fixed)
+
+    def members(self, parts: "Bins") -> np.ndarray:
+        """A table with a row for each bin and a column for each part: 1 where it is the bin's."""
+        owner = np.searchsorted(self.starts, parts.starts, side="right")
+        return (np.append(0, owner) == np.arange(len(self))[:, np.newaxis]).astype(int)
 
 
 def default_count(cases: int) -> int:
@@ -77,13 +100,19 @@ class Tally:
     n: np.ndarray
     successes: np.ndarray
     expected: np.ndarray  # The sum of the stated probabilities.
+    inflation: np.ndarray | float = 1.0  # By how much clusters multiply each bin's variance.
 
     def __getitem__(self, key: int | slice | np.ndarray) -> "Tally":
-        return Tally(self.n[key], self.successes[key], self.expected[key])
+        inflation = np.broadcast_to(self.inflation, self.n.shape)[key]
+        return Tally(self.n[key], self.successes[key], self.expected[key], inflation)
 
     def pooled(self) -> "Tally":
         """Add up along the first axis: strata into the aggregate, or bins into one run."""
         return Tally(self.n.sum(axis=0), self.successes.sum(axis=0), self.expected.sum(axis=0))
+
+    def merged(self, members: np.ndarray) -> "Tally":
+        """Add parts up into bins or runs. Each row of `members` has a 1 for each of its parts."""
+        return Tally(self.n @ members.T, self.successes @ members.T, self.expected @ members.T)
 
     def filled(self) -> "Tally":
         return self[self.n > 0]
@@ -106,8 +135,23 @@ class Tally:
         return self.observed - self.stated
 
     @property
+    def variance(self) -> np.ndarray:
+        """Of the number of successes, for calibrated and independent rows."""
+        return self.n * np.maximum(self.stated * (1 - self.stated), CERTAIN)
+
+    @property
+    def effective(self) -> np.ndarray:
+        """How many independent cases would say as much."""
+        return self._divisor / self.inflation
+
+    @property
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        return wilson(self.observed, self._divisor)
+        return wilson(self.observed, self.effective)
+
+    def thinned(self) -> "Tally":
+        """The same frequencies, in the effective number of cases."""
+        n = np.where(self.n > 0, np.round(self.effective), 0).astype(int)
+        return Tally(n, n * self.observed, n * self.stated)
 
     def chance(self, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Success counts that a calibrated forecaster might get, one row for each draw."""
@@ -115,41 +159,15 @@ class Tally:
 
 
 def tally(
-    p: np.ndarray, y: np.ndarray, bins: Bins, stratum: np.ndarray | None = None, strata: int = 1
+    p: np.ndarray, y: np.ndarray, bins: Bins, stratum: np.ndarray | int = 0, strata: int = 1
 ) -> Tally:
-    """Count every stratum's bins in one pass. The result has shape (strata, bins)."""
-    cells = strata * len(bins)
-    counts, expected = np.zeros(2 * cells, dtype=np.int64), np.zeros(cells)
-    step = max(CHUNK, 4 * cells)
-    for start in range(0, len(p), step):
-        rows = slice(start, start + step)
-        cell = bins.index(p[rows])
-        if stratum is not None:
-            cell += np.multiply(stratum[rows], len(bins), dtype=np.intp)
-        expected += np.bincount(cell, weights=p[rows], minlength=cells)
-        cell *= 2  # Failures are counted in the even places, and successes in the odd ones.
-        cell += y[rows]
-        counts += np.bincount(cell, minlength=2 * cells)
-    paired = counts.reshape(strata, -1, 2)
-    return Tally(paired.sum(axis=2), paired[:, :, 1], expected.reshape(strata, -1))
+    """Count every stratum's bins. The result has shape (strata, bins)."""
+    cell = bins.cell(p, stratum)
 
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(cell, values, strata * len(bins)).reshape(strata, -1)
 
-def tally_values(p: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, Tally]:
-    """The distinct probabilities in order, and a tally with one bin for each."""
-    # Floats in [0, 1] sort as their bits do and have one to spare, so y rides along in one sort.
-    packed = p.view(np.uint64) << np.uint64(1)
-    packed |= y
-    packed.sort()
-    hits = (packed & np.uint64(1)).view(np.int64)
-    packed >>= np.uint64(1)
-    ordered = packed.view(np.float64)
-    new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
-    if new.all():
-        return ordered, Tally(np.ones(len(p), dtype=np.int64), hits, ordered)
-    starts = np.flatnonzero(new)
-    n = np.diff(starts, append=len(p))
-    values = ordered[starts]
-    return values, Tally(n, np.add.reduceat(hits, starts), n * values)
+    return Tally(n=total(None), successes=total(y).astype(int), expected=total(p))
 
 
 def wilson(observed: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from .arrays import forecasts
-from .bins import Z95, Bins, tally
+from .bins import Z95, Bins
+from .evidence import Parts
+from .fast import tally
 from .scores import chance_ece, ece
 
 MIN_WINDOW = 50
@@ -42,5 +44,7 @@ def drift(*, probability: ArrayLike, outcome: ArrayLike, window: int | None = No
         bins = tally(stated, y[end - size : end], Bins.equal_width(5))[0]
         gap = float(bins.pooled().gap)
         chance = float(Z95 * np.sqrt(np.sum(stated * (1 - stated))) / size)
-        windows.append(Window(int(end), size, gap, chance, float(ece(bins)), *chance_ece(bins)))
+        windows.append(
+            Window(int(end), size, gap, chance, float(ece(bins)), *chance_ece(Parts(bins)))
+        )
     return windows

@@ -55,10 +55,21 @@ def apply_each(
     return repaired
 
 
-def trial(p: np.ndarray, y: np.ndarray, stratum: np.ndarray, time: np.ndarray | None) -> Trial:
+def trial(
+    p: np.ndarray,
+    y: np.ndarray,
+    stratum: np.ndarray,
+    time: np.ndarray | None,
+    cluster: np.ndarray | None = None,
+) -> Trial:
     """Score each repair, overall and by condition, by cross-validation or forward in time."""
-    splits = _splits(len(p), time)
+    cluster = np.arange(len(p)) if cluster is None else cluster
+    splits = _splits(cluster, time)
     rows = np.concatenate([test for _, test in splits])
+    _, scored = np.unique(cluster[rows], return_inverse=True)
+
+    def standard_error(gain: np.ndarray) -> float:
+        return float(np.linalg.norm(np.bincount(scored, gain - gain.mean())) / len(gain))
 
     def losses(q: np.ndarray) -> np.ndarray:
         if q.ndim == 1:
@@ -78,21 +89,31 @@ def trial(p: np.ndarray, y: np.ndarray, stratum: np.ndarray, time: np.ndarray | 
         held_out = np.concatenate(parts)
         loss = losses(held_out)
         gain = losses(p[rows]) - loss
-        figures = float(loss.mean()), float(gain.mean()), float(gain.std() / np.sqrt(len(gain)))
+        figures = float(loss.mean()), float(gain.mean()), standard_error(gain)
         candidates.append(Candidate(method, by_condition, *figures, held_out))
     return Trial(candidates, rows, forward=time is not None)
 
 
-def _splits(n: int, time: np.ndarray | None) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Pairs of (cases to fit on, cases to score). Cases of the same moment are never parted."""
-    rows = np.arange(n) if time is None else np.flatnonzero(~np.isnan(time))
-    if len(rows) < MIN_CASES:
-        kind = "resolved cases" if time is None else "resolved cases with a time"
-        raise InputError(f"Testing a repair takes {MIN_CASES} {kind}, and there are {len(rows)}.")
-    rows = np.random.default_rng(0).permutation(rows)[:MAX_CASES]
+def _splits(cluster: np.ndarray, time: np.ndarray | None) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pairs of (cases to fit on, cases to score). A cluster, or a moment, is never parted."""
+    count = int(cluster.max()) + 1
+    rows = np.arange(len(cluster)) if time is None else np.flatnonzero(~np.isnan(time))
+    usable = np.count_nonzero(np.bincount(cluster[rows]))
+    if usable < MIN_CASES:
+        kind = "resolved cases" if count == len(cluster) else "clusters"
+        dated = "" if time is None else " with a time"
+        raise InputError(
+            f"Testing a repair takes {MIN_CASES} {kind}{dated}, and there are {usable}."
+        )
+    rng = np.random.default_rng(0)
+    rows = rng.choice(rows, min(len(rows), MAX_CASES), replace=False)
     if time is None:
-        fold = np.arange(len(rows)) % FOLDS
+        numbers, own = np.unique(cluster[rows], return_inverse=True)
+        fold = rng.permutation(len(numbers))[own] % FOLDS
         return [(rows[fold != k], rows[fold == k]) for k in range(FOLDS)]
+    latest = np.full(count, -np.inf)  # A cluster dates from its last row.
+    np.maximum.at(latest, cluster[rows], time[rows])
+    time = latest[cluster]
     cuts = np.quantile(time[rows], np.linspace(0, 1, FOLDS + 2)[1:-1], method="lower")
     block = np.searchsorted(cuts, time[rows], side="left")
     blocks = np.unique(block)

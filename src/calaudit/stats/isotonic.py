@@ -8,7 +8,8 @@ from scipy.optimize import isotonic_regression
 
 from ..errors import InputError
 from .arrays import forecasts
-from .bins import Tally, tally_values
+from .bins import Tally
+from .fast import tally_values
 
 BAND_POINTS = 1000
 

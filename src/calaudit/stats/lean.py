@@ -1,10 +1,14 @@
-"""Two summaries that pool every case, and so say something when each bin is too thin."""
+"""The size of a miss: what was stated and what happened, over several parts together."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .bins import Z95, wilson
+from .bins import EDGE, Z95, Bins, Tally, wilson
+from .evidence import Parts
+
+# Forecasts against the event, of exactly 50%, and for it.
+SIDES = Bins(np.array([0, 0.5, 0.5 + 2 * EDGE, 1]), fixed=True)
 
 
 @dataclass(frozen=True)
@@ -19,25 +23,32 @@ class Lean:
     cases_needed: int  # In all, for an interval of half the tolerance each way.
 
 
-def lean(p: np.ndarray, y: np.ndarray, tolerance: float) -> Lean:
-    """Does the event happen more often than stated, or less often?
+def lean(parts: Parts, members: np.ndarray, tolerance: float) -> Lean:
+    """In these parts, does the event happen more often than stated, or less often?
 
-    The interval is Wilson's for the overall frequency, narrowed by the share of the variance that
-    the probabilities explain. That share is the smaller of what they claim and what was seen.
+    The interval is Wilson's for their frequency, narrowed by the share of the variance that the
+    probabilities explain. That share is the smaller of what they claim and what was seen.
     """
-    stated, observed = float(p.mean()), float(y.mean())
-    variance = float(max(np.var(y - p), np.mean(p * (1 - p))))
-    whole = observed * (1 - observed)
-    unexplained = min(1.0, variance / whole) if whole > 0 and variance > 0 else 1.0
-    low, high = wilson(np.array(observed), np.array(len(p) / unexplained))
-    needed = int(np.ceil(variance * (Z95 / (tolerance / 2)) ** 2))
-    return Lean(len(p), stated, observed, float(low - stated), float(high - stated), needed)
+    whole, each = parts.joined(members), parts.counts
+    stated, observed = float(whole.stated), float(whole.observed)
+    squares = each.successes * (1 - each.stated) ** 2 + (each.n - each.successes) * each.stated**2
+    variance = max(members @ squares / whole.n - whole.gap**2, members @ each.variance / whole.n)
+    total = observed * (1 - observed)
+    unexplained = min(1.0, variance / total) if total > 0 else 1.0
+    low, high = wilson(whole.observed, whole.effective / unexplained)
+    needed = int(np.ceil(whole.inflation * variance * (Z95 / (tolerance / 2)) ** 2))
+    return Lean(int(whole.n), stated, observed, float(low - stated), float(high - stated), needed)
 
 
-def confidence(p: np.ndarray, y: np.ndarray, tolerance: float) -> Lean | None:
-    """The lean of the side that each forecast favoured. A negative gap is overconfidence."""
-    sided = p != 0.5
-    if not sided.any():
+def confidence(sides: Parts, tolerance: float) -> Lean | None:
+    """The lean of the side that each forecast favoured. A negative gap is overconfidence.
+
+    `sides` is counted in the bins `SIDES`.
+    """
+    counts, sided = sides.counts, np.array([1, 0, 1])
+    if not sided @ counts.n:
         return None
-    p, y = p[sided], y[sided]
-    return lean(np.maximum(p, 1 - p), y == (p > 0.5), tolerance)
+    against = np.array([True, False, False])
+    came_true = np.where(against, counts.n - counts.successes, counts.successes)
+    given = np.where(against, counts.n - counts.expected, counts.expected)
+    return lean(Parts(Tally(counts.n, came_true, given), sides.shared), sided, tolerance)

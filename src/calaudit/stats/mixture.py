@@ -3,7 +3,7 @@
 import numpy as np
 
 from .bins import Tally
-from .verdicts import beyond_margin, supported
+from .margin import Margin
 
 
 def shares(strata: Tally) -> np.ndarray:
@@ -22,17 +22,19 @@ def remix(strata: Tally, stratum: int, share: float | np.ndarray) -> Tally:
     return Tally(weight @ strata.n, weight @ strata.successes, weight @ strata.expected)
 
 
-def safe_shares(strata: Tally, stratum: int, tolerance: float) -> tuple[float, float] | None:
-    """The shares of one stratum over which the aggregate's supported bins stay within the margin.
+def safe_shares(
+    strata: Tally, stratum: int, agreed: np.ndarray, margin: Margin
+) -> tuple[float, float] | None:
+    """The shares of one stratum over which the aggregate's `agreed` bins stay within the margin.
 
-    This rests on observed frequencies, not on intervals. None where no bin is supported.
+    This rests on observed frequencies, not on intervals. None where no bin is agreed.
     """
-    agreed = supported(strata.pooled(), tolerance)
     if not agreed.any():
         return None
     own, grid = shares(strata)[stratum], np.arange(101) / 100
-    misses = beyond_margin(remix(strata, stratum, grid), tolerance)
-    broken = grid[misses[:, agreed].any(axis=1)]
+    mixed = remix(strata, stratum, grid)
+    outside = margin.side(mixed.stated, mixed.observed) != 0
+    broken = grid[outside[:, agreed].any(axis=1)]
     low = broken[broken < own].max(initial=-0.01) + 0.01
     high = broken[broken > own].min(initial=1.01) - 0.01
     return float(min(round(low, 2), own)), float(max(round(high, 2), own))

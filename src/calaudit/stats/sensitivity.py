@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .bins import BINNINGS, Bins, Tally
+from .bins import BINNINGS, Bins
+from .evidence import Parts
+from .fast import tally_sorted
 from .scores import chance_ece, ece
 
 
@@ -18,20 +20,15 @@ class Choice:
     chance_high: float
 
 
-def sensitivity(p: np.ndarray, y: np.ndarray) -> list[Choice]:
-    """The ECE for both binnings at 5, 10, 15 and 20 bins."""
+def sensitivity(p: np.ndarray, y: np.ndarray, independent: bool = True) -> list[Choice]:
+    """The ECE for both binnings at 5, 10, 15 and 20 bins. Clusters leave its range as NaN."""
     ordered, happened = np.sort(p), np.sort(p[y])
     choices = []
     for binning in BINNINGS:
         for count in (5, 10, 15, 20):
             fixed = binning == "fixed"
             bins = Bins.equal_width(count) if fixed else Bins.equal_mass(ordered, count)
-            parts, hits = bins.split(ordered), bins.split(happened)
-            filled = Tally(
-                n=np.array([len(part) for part in parts]),
-                successes=np.array([len(part) for part in hits]),
-                expected=np.array([part.sum() for part in parts]),
-            ).filled()
-            error = float(ece(filled))
-            choices.append(Choice(binning, count, len(filled.n), error, *chance_ece(filled)))
+            filled = tally_sorted(ordered, happened, bins).filled()
+            chance = chance_ece(Parts(filled)) if independent else (np.nan, np.nan)
+            choices.append(Choice(binning, count, len(filled.n), float(ece(filled)), *chance))
     return choices

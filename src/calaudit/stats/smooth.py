@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.fft import dct, idct
 
 from .arrays import forecasts
-from .bins import Bins, tally
+from .bins import Bins
+from .fast import tally
 
 CELLS = 4096
 

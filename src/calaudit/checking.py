@@ -1,0 +1,137 @@
+"""Putting a domain to use: label new forecasts with its verdicts, and test it on their outcomes."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .findings import claims
+from .findings.claims import BROKE, Claim
+from .findings.claims_statement import Shift, write_statement
+from .findings.domain import Domain, Paragraph, as_text
+from .findings.events import EVENT, events, subjects
+from .findings.stored import FORMAT, StoredAudit, plain
+from .reading.forecasts import Forecasts, read_forecasts
+from .reading.tables import Source
+from .show.terminal import wrap
+from .stats.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
+
+# Where several conditions each give a verdict, the first of these that any of them gives stands.
+CAUTION = (CONTRADICTED, NO_EVIDENCE, UNDECIDED, SUPPORTED)
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """The result of `calaudit.check`. Print it, or take `table`: the rows with their verdicts."""
+
+    table: pd.DataFrame
+    verdicts: np.ndarray  # One for each row. It is None where the row states no probability.
+    resolved: int
+    claims: list[Claim]
+    added: list[Claim]
+    mixture: list[Shift]
+    paragraphs: list[Paragraph]
+
+    @property
+    def held(self) -> bool:
+        """False if a range that the domain supported is now contradicted."""
+        return all(claim.result != BROKE for claim in self.claims)
+
+    @property
+    def statement(self) -> str:
+        return as_text(self.paragraphs)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {"format": FORMAT, "held": self.held, "statement": self.statement}
+        rows = {"read": len(self.table), "resolved": self.resolved}
+        tested = {"claims": self.claims, "added": self.added, "mixture": self.mixture}
+        return plain(found | {"rows": rows} | tested) | {"verdicts": self.verdicts.tolist()}
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(wrap, self.statement.split("\n\n")))
+
+
+def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = None) -> Check:
+    """Label each new forecast with a stored audit's verdict, and test its domain on their outcomes.
+
+    Parameters
+    ----------
+    audit : a report's `audit.json`, or its folder.
+    source : a file or frame of later forecasts. It is read under the audit's plan, and its
+        outcomes may be blank or missing.
+    outcomes : a second file that holds the outcomes, joined on the plan's `id`.
+
+    Examples
+    --------
+    >>> later = calaudit.check("report/audit.json", "next-season.csv")
+    >>> later.held, later.table["verdict"]
+    """
+    stored = StoredAudit.load(audit)
+    plan = stored.plan
+    forecasts = read_forecasts(source, replace(plan, outcomes=str(outcomes) if outcomes else None))
+    domains = {name: Domain.from_stored(stored, name) for name in stored.deciding_views()}
+    labelled = _label(forecasts, domains, stored)
+
+    cases = forecasts.cases()
+    examined = [e for e in events(cases, plan) if e.name in domains] if cases else []
+    seen = forecasts.table.origin.sha256 in stored.hashes()
+    with stored.intact():
+        tested = claims.try_claims(examined, domains, stored)
+        added = [] if seen else claims.additions(examined, domains, stored)
+    mixture = _shifts(forecasts, domains)
+
+    verdicts = next(iter(labelled.values()))
+    resolved = len(cases) if cases else 0
+    counts = Counter(verdicts.tolist())
+    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, seen)
+    table = forecasts.table.frame
+    for name, column in labelled.items():
+        while name in table.columns:
+            name = f"new {name}"
+        table = table.assign(**{name: column})
+    return Check(table, verdicts, resolved, tested, added, mixture, paragraphs)
+
+
+def _label(
+    forecasts: Forecasts, domains: dict[str, Domain], stored: StoredAudit
+) -> dict[str, np.ndarray]:
+    """A column of verdicts for the event or, with classes, for the top label and each class."""
+    p, plan = forecasts.probability, forecasts.plan
+    stated = {EVENT: p}
+    if plan.classes:
+        stated = {}
+        for name, (rows, pick) in subjects(plan, np.nan_to_num(p)).items():
+            stated[name] = np.full(len(p), np.nan)
+            stated[name][rows] = p[rows, pick]
+
+    columns = {}
+    for subject, own in stated.items():
+        given = ~np.isnan(own)
+        found = [
+            domain.look_up(own[given], forecasts.strata(domain.labels, domain.plan.by)[given])
+            for name, domain in domains.items()
+            if stored.subject_of(name) == subject
+        ]
+        verdicts = np.full(len(own), None)
+        for verdict in reversed(CAUTION):
+            for some in found:
+                verdicts[np.flatnonzero(given)[some == verdict]] = verdict
+        columns[f"verdict {subject}" if columns else "verdict"] = verdicts
+    return columns
+
+
+def _shifts(forecasts: Forecasts, domains: dict[str, Domain]) -> list[Shift]:
+    """Where a view has a safe range of mixtures: the new forecasts' share beside it."""
+    given = ~np.isnan(forecasts.probability.reshape(len(forecasts.inside), -1)).any(axis=1)
+    shifts = []
+    for name, domain in domains.items():
+        stratum = forecasts.strata(domain.labels, domain.plan.by)[given]
+        part = domain.mixture.get(domain.labels[-1])
+        if part and part.safe and (stratum >= 0).any():
+            share = float(np.mean(stratum[stratum >= 0] == 1))
+            inside = part.safe[0] <= share <= part.safe[1]
+            shifts.append(Shift(name, domain.labels[-1], part.share, share, part.safe, inside))
+    return shifts

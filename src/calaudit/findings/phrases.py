@@ -1,0 +1,127 @@
+"""Ranges, conditions and misses in words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..stats.misses import CONFIDENCE, CONTRAST, RANGE
+from ..words import count, listing, percents, points, short, span
+from .domain import Miss, Range
+from .events import TOP_LABEL
+from .views import View
+
+MOST_PLACES = 4  # Beyond this many, a sentence counts the ranges and the map shows them.
+LABEL = 30
+HANDFUL = 20
+
+
+def subject(view: View, named: bool) -> str:
+    """Which class is meant, in a sentence that speaks of several."""
+    name = view.event.of_class
+    if not (named and name):
+        return ""
+    return " for the favourite" if name == TOP_LABEL else f" for {short([name], LABEL)[name]}"
+
+
+def when(view: View, strata: Sequence[str], named: bool = False) -> str:
+    """Which cases are meant. With no strata, it is all of them."""
+    event, text = view.event, subject(view, named)
+    if not event.by:
+        return text
+    if not strata:
+        return f"{text} with the conditions pooled" if len(event.labels) > 1 else text
+    condition = " / ".join(short(event.by, LABEL).values())
+    if len(strata) == len(event.labels) > 1:
+        return f"{text} for every {condition} examined"
+    names = short(event.labels, LABEL)
+    return f"{text} when {condition} is {listing((names.get(s, s) for s in strata), 3, 'or')}"
+
+
+def spans(ranges: Sequence[Range | Miss]) -> str:
+    """The ranges of one group, with those that touch joined."""
+    joined: list[list[float]] = []
+    for found in sorted(ranges, key=lambda r: r.lower):
+        if joined and joined[-1][1] == found.lower:
+            joined[-1][1] = found.upper
+        else:
+            joined.append([found.lower, found.upper])
+    return listing((span(lower, upper) for lower, upper in joined), 4)
+
+
+def places(
+    view: View, ranges: Sequence[Range | Miss], named: bool = False
+) -> list[tuple[str, str]]:
+    """Pairs of spans and their conditions. Strata that have the same spans are named together."""
+    by_stratum, by_spans = defaultdict(list), defaultdict(list)
+    for found in ranges:
+        by_stratum[found.stratum].append(found)
+    for stratum, own in by_stratum.items():
+        by_spans[spans(own)].append(stratum)
+    return [(where, when(view, strata, named)) for where, strata in by_spans.items()]
+
+
+def clauses(parts: list[str]) -> str:
+    """A list whose items may hold an "and" of their own."""
+    if len(parts) > 1 and any(" and " in part for part in parts):
+        return "; ".join(parts)
+    return listing(parts)
+
+
+def somewhere(pairs: list[tuple[str, str]], ranges: int, most: int = MOST_PLACES) -> str:
+    if len(pairs) > most:
+        return f"{count(ranges, 'range')} (see the map)"
+    return clauses([where + condition for where, condition in pairs])
+
+
+def direction(view: View, miss: Miss) -> str:
+    favoured = miss.kind == CONFIDENCE or (miss.kind != RANGE and view.event.of_class == TOP_LABEL)
+    if favoured:
+        return "overconfident" if miss.gap < 0 else "underconfident"
+    return "too high" if miss.gap < 0 else "too low"
+
+
+def condition(view: View, miss: Miss, named: bool = False) -> str:
+    if miss.pooled and miss.kind != RANGE:
+        return subject(view, named)
+    return when(view, [] if miss.pooled else [miss.stratum], named)
+
+
+def size(miss: Miss) -> float:
+    """A handful of cases can show that there is a miss, but only a lower bound on its size."""
+    return abs(miss.gap) if miss.n >= HANDFUL else min(abs(miss.low), abs(miss.high))
+
+
+def amount(miss: Miss) -> str:
+    return points(size(miss)) if miss.n >= HANDFUL else f"at least {points(size(miss))}"
+
+
+def fault(view: View, miss: Miss, named: bool = False) -> str:
+    """What is wrong, where, and by how much."""
+    by, where = amount(miss), condition(view, miss, named)
+    if miss.kind == CONTRAST:
+        way = "higher" if miss.gap < 0 else "lower"
+        return f"against what happened, the forecasts run {by} {way}{where} than otherwise"
+    if miss.kind == RANGE:
+        return f"{span(miss.lower, miss.upper)} is {direction(view, miss)}{where} by {by}"
+    return f"the forecasts are {direction(view, miss)} by {by}{where}"
+
+
+def figures(miss: Miss) -> str:
+    """The evidence for a miss, to follow its `fault`."""
+    if miss.kind == CONTRAST:
+        low, high = percents(*sorted([abs(miss.low), abs(miss.high)]))
+        return f"(95% interval {low.rstrip('%')} to {high.rstrip('%')})"
+    said = rates(miss.stated, miss.observed, miss.low, miss.high, miss.kind == CONFIDENCE)
+    return f"({said}; {count(miss.n, 'case')})"
+
+
+def rates(stated: float, observed: float, low: float, high: float, favoured: bool) -> str:
+    """Stated beside observed. `low` and `high` bound the gap between them."""
+    given, least, most, seen = percents(stated, stated + low, stated + high, observed)
+    interval = f"95% interval {least.rstrip('%')}–{most}"
+    if favoured:
+        return f"the favoured side was given {given} and came true {seen}, {interval}"
+    return f"stated {given}, happened {seen}, {interval}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
