@@ -14,8 +14,8 @@ import nbformat
 import psutil
 from nbconvert import NotebookExporter
 from nbformat import NotebookNode
-from nbgrader import utils
 from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde
 from nbgrader.converters.base import NbGraderException
 from sqlalchemy.exc import DatabaseError
 
@@ -27,11 +27,10 @@ from .review.feedback import refresh_graded
 from .running import records
 from .running.arrange import arrange
 from .running.credit import late_penalty, record_of, save_failure, save_marks
-from .running.execute import Runner, ran_late, runner
+from .running.execute import Runner, automatic_marks, ran_late, runner
 from .running.failures import FailedRun
 from .running.records import Record, Stamps
 from .running.template import Template, parse_upload
-from .step import is_test
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,8 @@ class Attempt:
         """Whether a busy or stalled machine may have cost marks."""
         if isinstance(self.result, FailedRun):
             return self.result.status in ("timeout", "kernel-died")
-        marks = [utils.determine_grade(cell) for cell in self.result.cells if is_test(cell)]
-        lost = any(earned < points for earned, points in marks)
-        return lost and any(map(ran_late, self.result.cells))
+        earned, points = automatic_marks(self.result)
+        return earned < points and any(map(ran_late, self.result.cells))
 
 
 class Grader:
@@ -101,8 +99,7 @@ class Grader:
             try:
                 record = record_of(result, attempt.stamp, attempt.upload)
                 save_marks(self.course, book, student, result, record)
-                marks = [utils.determine_grade(cell) for cell in result.cells if is_test(cell)]
-                earned, points = map(sum, zip(*marks, strict=True))
+                earned, points = automatic_marks(result)
                 return f"{earned:g} of {points:g} automatic marks"
             except (OSError, DatabaseError):
                 raise
@@ -146,20 +143,20 @@ class Autograder(NotebookExporter):
     nbgrader makes it before it removes any earlier result, so a refusal here loses nothing.
     """
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, parent: Autograde, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
         self.course = course = Course(Path(self.config.CourseStep.root))
         stack = ExitStack()
         weakref.finalize(self, stack.close)  # nbgrader does not say when it has finished.
         try:
-            if self.parent.coursedir.assignment_id != ASSIGNMENT:
+            if parent.coursedir.assignment_id != ASSIGNMENT:
                 raise InputError(f"{ASSIGNMENT} is the only assignment that this course grades.")
             self.grader = Grader(course, stack.enter_context(runner(course, course_wheel(course))))
         except InputError as error:
             self.log.error("%s", error)
             raise NbGraderException(str(error)) from None
 
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         """nbgrader calls this on the submission, and then again on what it returned."""
         student = resources["nbgrader"]["student"]
         graded = self.course.autograded(student)

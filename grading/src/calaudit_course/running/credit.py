@@ -15,7 +15,7 @@ from calaudit.words import listing
 
 from ..course import ASSIGNMENT, NOTEBOOK, Course
 from ..step import cell_name, is_test, is_written, printed
-from .execute import ran_late
+from .execute import automatic_marks, errors_in, ran_late
 from .failures import FailedRun
 from .records import Earlier, Record, answer_in, declared
 
@@ -62,23 +62,29 @@ def record_of(notebook: NotebookNode, stamp: str, upload: str) -> Record:
     """What a graded notebook says."""
     graded = {str(cell_name(cell)): cell for cell in notebook.cells if utils.is_grade(cell)}
     feedback = "".join(printed(cell) for cell in notebook.cells if is_test(cell))
-    notes = [
-        f"{cell_name(cell) or 'A cell of their own'} ran past the time limit."
-        for cell in notebook.cells
-        if ran_late(cell)
-    ]
-    ids = notebook.metadata.calaudit.declared
-    if len({archive for _, archive in ids}) > 1:
-        notes.append(f"Ran with more than one student id: {listing(own for own, _ in ids)}.")
     return Record(
         stamp,
         upload,
         student_id=found.student_id if (found := declared(notebook)) else "",
         scores={name: utils.determine_grade(cell)[0] for name, cell in graded.items()},
         misconceptions=sorted(set(TAG.findall(feedback))),
-        notes=notes,
+        notes=_notes(notebook),
         answers={name: answer_in(notebook, name) for name in graded},
     )
+
+
+def _notes(notebook: NotebookNode) -> list[str]:
+    notes = []
+    earned, points = automatic_marks(notebook)
+    for cell in notebook.cells:
+        if ran_late(cell):
+            notes.append(f"{cell_name(cell) or 'A cell of their own'} ran past the time limit.")
+        if earned < points and (missing := errors_in(cell).get("ModuleNotFoundError")):
+            notes.append(f"An import failed here, which may have cost marks: {missing[:80]}.")
+    ids = notebook.metadata.calaudit.declared
+    if len({archive for _, archive in ids}) > 1:
+        notes.append(f"Ran with more than one student id: {listing(own for own, _ in ids)}.")
+    return list(dict.fromkeys(notes))
 
 
 def _review_written(

@@ -11,6 +11,7 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode, v4
+from nbgrader import utils
 
 from ..authoring.wheel import Wheel
 from ..course import NOTEBOOK, Course
@@ -140,8 +141,15 @@ class Sitting:
         return helped
 
 
-def errors_in(cell: NotebookNode) -> set[str]:
-    return {out.ename for out in cell.get("outputs", []) if out.output_type == "error"}
+def errors_in(cell: NotebookNode) -> dict[str, str]:
+    """The name of each kind of error that a cell raised, and its message."""
+    return {o.ename: o.evalue for o in cell.get("outputs", []) if o.output_type == "error"}
+
+
+def automatic_marks(notebook: NotebookNode) -> tuple[float, float]:
+    """What a notebook that has run earned, and what it could have."""
+    tests = list(filter(is_test, notebook.cells))
+    return sum(utils.determine_grade(cell)[0] for cell in tests), sum(map(_points, tests))
 
 
 def ran_late(cell: NotebookNode) -> bool:

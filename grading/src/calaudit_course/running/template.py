@@ -54,6 +54,7 @@ class Template:
             for stored in book.find_notebook(NOTEBOOK, ASSIGNMENT).source_cells:
                 self.cells[stored.name].source = stored.source
                 self.cells[stored.name].metadata.nbgrader.checksum = stored.checksum
+                self.by_text[_squeezed(stored.source)] = stored.name
 
     def recognise(self, stored: Any) -> list[Cell]:
         """Name each of a notebook's cells: by its metadata, else by its id, else by its text."""

@@ -1,5 +1,6 @@
 """IPython as a notebook has it, but with no server: it keeps each cell's outputs for the grader."""
 
+import ast
 import sys
 from typing import Any
 
@@ -13,6 +14,8 @@ from .outputs import Outputs, Stream
 
 
 class Results(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -59,7 +62,21 @@ class Shell(InteractiveShell):
         """`exit()` ends nothing, so that the answers can still be tested."""
 
 
+class UnusedImports(ast.NodeTransformer):
+    """Inside a function, an import that fails would cost every call. Drop it if it has no use."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
+        used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        for number, line in enumerate(node.body):
+            if isinstance(line, ast.Import | ast.ImportFrom):
+                names = {(name.asname or name.name).partition(".")[0] for name in line.names}
+                if not names & used:
+                    node.body[number] = ast.copy_location(ast.Pass(), line)
+        return node
+
+
 def start_shell() -> Shell:
-    shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), display_page=True)
+    shell.ast_transformers.append(UnusedImports())
     sys.stdout, sys.stderr = Stream(shell, "stdout"), Stream(shell, "stderr")
     return shell

@@ -1,0 +1,60 @@
+"""Grading a class: each simulated misconception, an interruption, and a change to the course."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from calaudit.lab.marks import MISCONCEPTIONS
+from calaudit_course.authoring.bundle import Software, kept_software, write_bundle
+from calaudit_course.authoring.simulate import personas, simulate
+from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
+from calaudit_course.grading import grade
+from calaudit_course.review.standing import standings
+
+
+def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, isolate):
+    course = new_course()
+    simulate(course)
+    grade(course, isolate=isolate)
+    found, kinds = standings(course), personas(course)
+    assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS}
+    for own, kind in zip(found.students, kinds.values(), strict=True):
+        lost = {name for name, mark in own.marks.items() if mark < found.points[name]}
+        assert lost == set(kind.get("loses", [])), own.student
+        assert kind["misconception"] in own.misconceptions if lost else not own.misconceptions
+        feedback = course.feedback(own.student).read_text(encoding="utf-8")
+        assert feedback.count("Lost ") >= len(lost)
+        assert not any(secret in feedback for secret in ("HIDDEN", "_marks.", "Key for"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_grading_resumes_after_an_interruption(new_course, isolate):
+    course = new_course()
+    simulate(course, 2)
+    command = [sys.executable, "-m", "calaudit", "course", "grade", course.root, "--jobs", "1"]
+    flags = [] if isolate else ["--no-isolation"]
+    with subprocess.Popen(command + flags, stderr=subprocess.PIPE) as run:
+        assert run.stderr.readline().startswith(b"[1/2]")
+        run.send_signal(signal.SIGINT)
+        assert b"Traceback" not in run.stderr.read()
+    assert grade(course, isolate=isolate) == 1
+    assert [own.auto_points for own in standings(course).students] == [36, 36]
+
+
+def test_the_courses_own_wheel_grades_it_and_its_tests_must_be_released(new_course, cli, isolate):
+    course = new_course()
+    simulate(course, 1)
+    grade(course, isolate=isolate)
+    software = kept_software(course)
+    files = unzipped(software.wheel.content)
+    files["calaudit/lab/marks.py"] += b"\nMarks.total = lambda self: 1.0\n"
+    write_bundle(course, Software(Wheel(software.wheel.name, zipped(files)), b""), {})
+    assert standings(course).students[0].status == "not-graded"
+    assert grade(course, isolate=isolate) == 1
+    assert standings(course).students[0].auto_points == 10
+
+    source = course.source() / "2-audit.ipynb"
+    source.write_bytes(source.read_bytes().replace(b'"points": 4', b'"points": 5', 1))
+    assert "course bundle" in cli("course", "grade", course.root, "--no-isolation", status=2)
