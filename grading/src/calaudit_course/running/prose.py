@@ -10,7 +10,8 @@ from ..step import is_test, is_written
 from .template import Attachments, Cell, Template
 
 ELSEWHERE = "[Typed elsewhere in the notebook]"
-SENTENCE_WORDS = 6  # A line of a code cell with this many plain words is taken for prose.
+WORD_PAIR = re.compile(r"(\w+) (?=(\w+))")
+SENTENCE_PAIRS = 4
 TITLE_WORDS = 12  # Above the first check, fewer words than this are a name or a date.
 
 
@@ -81,15 +82,21 @@ def _added(source: str, released: str) -> str:
 
 def _may_be_an_answer(piece: Piece, template: Template) -> bool:
     if piece.cell.is_code:
-        return any(map(_is_sentence, piece.text.splitlines()))
+        given = "\n".join(template.released.values())
+        for line in piece.text.splitlines():
+            code, _, comment = line.partition("#")
+            if _is_sentence(code) or (_is_sentence(comment) and comment not in given):
+                return True
+        return False
     above = template.notebook.cells[: piece.place + 1]
     is_title = not any(map(is_test, above)) and len(piece.text.split()) < TITLE_WORDS
     return bool(piece.cell.attachments) or not is_title
 
 
 def _is_sentence(line: str) -> bool:
-    words = [word.strip(".,;:!?#\"'") for word in line.split()]
-    return sum(word.isalpha() and not keyword.iskeyword(word) for word in words) >= SENTENCE_WORDS
+    """Code never has two words in a row unless one is a keyword. Prose has many such pairs."""
+    pairs = [pair for pair in WORD_PAIR.findall(line) if not any(map(keyword.iskeyword, pair))]
+    return len(pairs) >= SENTENCE_PAIRS
 
 
 def _names(piece: Piece, question: str) -> bool:

@@ -33,11 +33,10 @@ class Kernel:
     def cell(self, source: str, seconds: float | None, filler: bool) -> dict[str, Any]:
         """Run a cell as a notebook would. A filler replaces no name that is already there."""
         before = hidden.answers(self.names) if filler else {}
-        self.shell.outputs = Outputs()
+        outputs = Outputs()
         with time_limit(seconds) as late:
-            self.shell.run_cell(source, store_history=True)
+            outputs = self.shell.run_for_outputs(source)
         self.names.update(before)
-        outputs, self.shell.outputs = self.shell.outputs, Outputs()
         if late.is_set():
             outputs.error(TOO_SLOW, "", ["This cell ran past the time limit."])
         return {"outputs": outputs.kept}

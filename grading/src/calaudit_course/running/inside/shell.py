@@ -37,6 +37,16 @@ class Shell(InteractiveShell):
     kernel = None  # pandas looks for this, to tell a notebook from a terminal.
     outputs = Outputs()
 
+    def run_for_outputs(self, source: str) -> Outputs:
+        self.outputs = Outputs()
+        sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
+        try:
+            self.run_cell(source, store_history=True)
+        except (Exception, KeyboardInterrupt):  # The cell broke or interrupted IPython itself.
+            self.showtraceback()
+        outputs, self.outputs = self.outputs, Outputs()
+        return outputs
+
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Go on with a cell after a statement fails, unless its time is up.
 
@@ -78,5 +88,4 @@ class UnusedImports(ast.NodeTransformer):
 def start_shell() -> Shell:
     shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), display_page=True)
     shell.ast_transformers.append(UnusedImports())
-    sys.stdout, sys.stderr = Stream(shell, "stdout"), Stream(shell, "stderr")
     return shell
