@@ -40,6 +40,8 @@ def ran(new_course, isolate):
 
 
 class Class:
+    """A course, with the means to hand in, mark and look up answers without a kernel."""
+
     awkward = (
         f"Dry: 299*0.49 = 147 and 300*0.5, $5 or $6, a_b_c {SCRIPT}\n![](attachment:my%20dot.png)"
     )
@@ -96,6 +98,11 @@ class Class:
             book.db.commit()
 
 
+@pytest.fixture(scope="session")
+def new_class(new_course, ran, tmp_path_factory):
+    return lambda: Class(new_course(), ran, tmp_path_factory.mktemp("marks"))
+
+
 @pytest.fixture
-def klass(new_course, ran, tmp_path):
-    return Class(new_course(), ran, tmp_path)
+def klass(new_class):
+    return new_class()

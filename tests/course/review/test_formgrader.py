@@ -1,50 +1,109 @@
-"""Formgrader, in Chromium."""
+"""Formgrader, in Chromium, with MathJax served from this machine and without it."""
 
-import nbformat
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
 from playwright.sync_api import expect
-from support import serving
+from support import need, serving
 
-from calaudit.reading.files import write
-from calaudit_course.authoring.simulate import submission
-from calaudit_course.grading import grade
-from calaudit_course.review.standing import standings
+MATHJAX = Path("/usr/share/javascript/mathjax")  # Debian's libjs-mathjax.
 
 
-def test_a_marker_sees_the_charts_and_the_key_and_saves_a_mark(
-    page, new_course, isolate, tmp_path, monkeypatch
-):
-    course, script = (
-        new_course(),
-        "<img src=x onerror='window.ran = 1'><script>window.ran = 1</script>",
-    )
-    shown = f"+from IPython.display import *\ndisplay(HTML({script!r}), Javascript('window.ran=1'))"
-    notebook = submission(
-        course, "s1", {"q11": shown, "q12-statement": f"Believe if p<0.4. {script}"}
-    )
-    write(course.submitted("s1"), nbformat.writes(notebook))
-    grade(course, isolate=isolate)
-    with serving(["course", "mark", course.root], tmp_path, monkeypatch) as address:
-        page.goto(f"{address}/?token=test")
-        page.get_by_role("link", name="Submission #1").click()
-        expect(page.locator(".output_png img")).to_have_count(3)
-        expect(page.locator(".calaudit-key").last).to_contain_text("are too high when condition is")
-        expect(page.locator(".calaudit-key input")).to_have_count(14)
-        expect(page.get_by_text("Believe if p<0.4. <img")).to_be_visible()
-        expect(page.locator("#q1-event")).to_have_attribute("placeholder", "4")
-        for name, score in (("q8-cancellation", "4"), ("q12-statement", "7,5")):
-            with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator(f"#{name}").press_sequentially(score)
-                page.locator(f"#{name}").blur()
-            page.wait_for_timeout(1500)  # Formgrader scrolls to the box.
-            page.keep(name)
-        page.once("dialog", lambda dialog: dialog.dismiss())
-        page.locator("#q12-statement").fill("19")
-        page.locator("#q12-statement").blur()
-        page.wait_for_timeout(500)
-        assert page.evaluate("window.ran") is None
-    (own,) = standings(course).students
-    assert (own.status, own.total) == ("complete", 47.5)
-    page.outside.clear()  # Formgrader's own page asks for MathJax, and works without it.
-    page.goto(course.feedback("s1").as_uri())
-    expect(page.locator(".output_png img")).to_have_count(3)
-    assert page.evaluate("window.ran") is None and not page.outside
+@pytest.fixture(scope="module")
+def served(new_class, tmp_path_factory):
+    klass = new_class()
+    for student in ("ann", "bo"):
+        klass.hand_in(student, q8=klass.awkward)
+    words = ["course", "mark", klass.course.root]
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        serving(words, tmp_path_factory.mktemp("jupyter"), patch) as address,
+    ):
+        yield klass, address
+
+
+def local_mathjax(route):
+    name = urlsplit(route.request.url).path.split("/", 5)[5].replace("latest.js", "MathJax.js")
+    route.fulfill(path=MATHJAX / name, headers={"Access-Control-Allow-Origin": "*"})
+
+
+@pytest.mark.parametrize("online", [False, True], ids=["offline", "mathjax"])
+def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
+    klass, address = served
+    if online:
+        need(MATHJAX.is_dir(), "MathJax is not installed: apt install libjs-mathjax")
+        page.route("https://*/ajax/libs/mathjax/**", local_mathjax)
+    for student in ("ann", "bo"):
+        klass.override(student, 4)
+    refusals = []
+    page.on("dialog", lambda dialog: (refusals.append(dialog.message), dialog.accept()))
+    score = page.locator("#q8-cancellation")
+
+    def arrive(number):
+        expect(page.get_by_text(f"Submission {number} / 2")).to_be_visible()
+        page.wait_for_function("window.formgrader?.grades?.loaded && MathJax.loaded")
+
+    def enter(text, key):
+        score.select_text()
+        page.keyboard.type(text)
+        page.keyboard.press(key)
+
+    def marks():
+        return sorted(klass.entry(student)[0] for student in ("ann", "bo"))
+
+    page.goto(f"{address}/?token=test")
+    page.get_by_role("link", name="Submission #1").click()
+    arrive(1)
+    assert page.evaluate("Boolean(MathJax.version)") == online
+    expect(page.locator(".typed", has_text="Dry:")).to_have_text(klass.awkward.partition("\n")[0])
+    expect(page.locator(".typed img")).to_have_count(1)
+    expect(page.locator(".calaudit-key").last).to_contain_text("too high")
+    expect(page.locator(".calaudit-key li")).to_have_count(14)
+    expect(page.locator(".calaudit-key input")).to_have_count(0)
+    assert page.locator(".output_png img").count() >= 3 and page.evaluate("window.ran") is None
+
+    for number, slip in enumerate([("35", "Control+."), ("-2", "Tab"), ("1e", "Escape")], 1):
+        enter(*slip)
+        expect(score).to_have_value("4")
+        assert len(refusals) == number
+    score.click()
+    page.keep(f"formgrader-{online}")
+    score.hover()
+    page.mouse.wheel(0, 120)
+    page.mouse.wheel(0, 120)
+    page.locator(".help").click()
+    expect(page.get_by_text("Keyboard shortcuts")).to_be_visible()
+    expect(score).to_have_value("4")
+    page.get_by_role("button", name="Close").last.click()
+    expect(page.locator("#help-dialog")).to_have_count(0)
+    assert marks() == [4, 4]
+
+    enter("2,5", "Control+.")
+    arrive(2)
+    score.select_text()
+    page.keyboard.press("Control+,")
+    arrive(1)
+    assert marks() == [2.5, 4] and len(refusals) == 3
+
+
+def test_resolve_keeps_the_earlier_mark_when_the_box_is_wrong(page, served):
+    klass, address = served
+    klass.override("ann", 4)
+    klass.hand_in("ann", q8="A changed answer.")
+    with klass.course.gradebook() as book:
+        number = book.find_submission_notebook("2-audit", "week12", "ann").id
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"{address}/?token=test")
+    page.goto(f"{address}/formgrader/submissions/{number}/")
+    page.wait_for_function("window.formgrader?.grades?.loaded")
+    resolve = page.locator(".mark-graded:visible")
+    page.locator("#q8-cancellation").select_text()
+    page.keyboard.type("35")
+    resolve.click()
+    expect(page.locator("#q8-cancellation")).to_have_value("4")
+    assert klass.entry("ann")[0] == 4
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        resolve.click()
+    expect(resolve).to_have_count(0)
+    assert klass.entry("ann")[0] == 4

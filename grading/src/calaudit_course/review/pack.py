@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from calaudit.errors import InputError
 from calaudit.reading.files import check_free, write
-from calaudit.words import count, listing
+from calaudit.words import listing
 
 from ..course import Course
 from ..running.records import Earlier
@@ -75,11 +75,11 @@ def _cards(
     draft: set[likeness.Phrase],
 ) -> list[dict[str, Any]]:
     """What the page shows of each unmarked answer: by archive, with like answers side by side."""
-    cards = []
-    for answer, places in zip(peers, likeness.twins(a.text for a in peers), strict=True):
+    cards, codes = [], [ledger.code(answer.student) for answer in peers]
+    twins = likeness.twins(answer.text for answer in peers)
+    for answer, code, places in zip(peers, codes, twins, strict=True):
         if answer.score is not None:
             continue
-        code, twins = ledger.code(answer.student), [peers[place] for place in places]
         earlier = answer.earlier
         borrowed, length = likeness.from_draft(answer.text, draft), len(words(answer.text))
         gone, new = likeness.changed(earlier.text, answer.text) if earlier else (set(), borrowed)
@@ -92,20 +92,13 @@ def _cards(
             "words": length,
             "own": own_what_if(course, answer.student) if is_statement(question.name) else "",
             "draft": round(100 * len(borrowed) / max(length, 1)),
-            "twins": _twins_sentence(ledger, twins),
-            "twin": as_typed(twins[0].text) if twins else "",
+            "twins": [codes[place] for place in places],
+            "twin": as_typed(peers[places[0]].text) if places else "",
             "earlier": _earlier(ledger, question, answer, earlier, gone) if earlier else None,
         }
-        group = min(ledger.code(like.student) for like in [answer, *twins])
+        group = min([code, *(codes[place] for place in places)])
         cards.append(((answer.archive, group, code), card))
     return [card for _, card in sorted(cards, key=lambda pair: pair[0])]
-
-
-def _twins_sentence(ledger: Ledger, twins: list[Written]) -> str:
-    if not twins:
-        return ""
-    codes = listing((ledger.code(twin.student) for twin in twins), most=3)
-    return f"Nearly the same as {count(len(twins), 'other answer')}: {codes}."
 
 
 def _earlier(

@@ -81,7 +81,7 @@ def _table(text: str) -> Markup:
         Markup().join(
             Markup("<span>{}</span>").format(cell) for cell in re.findall(r" *\|[^|]*", line)
         )
-        for line in text.splitlines(keepends=True)
+        for line in re.findall(r".+\n?", text)
     ]
     lines = Markup().join(Markup("<span>{}</span>").format(row) for row in rows)
     return Markup('<span class="columns">{}</span>').format(lines)

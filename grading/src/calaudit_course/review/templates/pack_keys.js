@@ -30,11 +30,7 @@ function finish() {
   if (next && next.archive !== done.archive) news = " The key has changed.";
   if (next && next.question !== done.question) news = " This is another question: ? shows it, with examples.";
   say(`Gave ${done.code} ${outOf(markOf(done))}.${news}`);
-  show(next ?? done);
-  if (!next) {
-    $("#finished p").textContent = `Save your ${count(pack.answers.length, "mark")}, and send the file to the instructor.`;
-    $("#finished").showModal();
-  }
+  show(next ?? pack.answers[place + 1] ?? done);
 }
 
 function save() {
@@ -107,7 +103,7 @@ function pageKey(event) {
 }
 
 addEventListener("keydown", (event) => {
-  if ($("dialog[open]") || event.isComposing || event.altKey) return;
+  if ($("#help").open || event.isComposing || event.altKey) return;
   let action = event.target === $("#comment") ? commentKey(event) : pageKey(event);
   if (event.ctrlKey || event.metaKey) action = event.key === "s" ? save : undefined;
   if (!action) return;
@@ -116,11 +112,13 @@ addEventListener("keydown", (event) => {
 });
 
 // A click leaves the focus nowhere, so that Enter never presses the same button again.
-addEventListener("mousedown", ({ target }) => target.closest("button") && document.activeElement.blur());
-addEventListener("mousedown", (event) => event.target.closest("button, summary, #bank li") && event.preventDefault());
-for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => document.activeElement.blur();
+addEventListener("mousedown", (event) => {
+  if (event.target.closest("button, summary")) document.activeElement.blur();
+  if (event.target.closest("button, summary, #bank")) event.preventDefault();
+});
+$("#help").onclose = () => document.activeElement.blur();
 
-$("#save").onclick = $("#save-all").onclick = save;
+$("#save").onclick = save;
 $("#show-help").onclick = KEYS["?"];
 $("#next").onclick = finish;
 $("#none").onclick = () => tickAll(0);
@@ -144,6 +142,7 @@ $("#open").onchange = async ({ target }) => {
   resume();
 };
 
+addEventListener("resize", () => show(current));
 // The same pack may be open in another tab.
 addEventListener("storage", () => {
   recall();

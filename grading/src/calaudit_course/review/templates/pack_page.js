@@ -44,14 +44,28 @@ function show(answer) {
   drawEarlier(answer.earlier);
   drawKey(answer);
   drawMark();
+  fit($("#boxes"), $("#boxes"), 14, 11.5);
+  fit($("#texts"), $("#scroll"), 17, answer.earlier ? 13 : 14);
   $("#scroll").scrollTop = 0;
 }
 
-function drawFlags({ draft, twins, twin }) {
+// On a small screen, slightly smaller type is quicker than scrolling.
+function fit(text, frame, largest, smallest) {
+  for (let size = largest; size >= smallest; size -= 0.5) {
+    text.style.fontSize = `${size}px`;
+    if (frame.scrollHeight <= frame.clientHeight) return;
+  }
+}
+
+function drawFlags({ question, draft, twins, twin }) {
+  const marked = sameQuestion({ question }).find((other) => twins.includes(other.code) && markOf(other).given);
+  const closest = marked ? `${marked.code} (you gave ${outOf(markOf(marked))})` : twins[0];
+  const more = twins.length > 1 ? ` and ${count(twins.length - 1, "other answer")}` : "";
+  $("#note").className = draft ? "flag" : "";
   $("#draft").hidden = !draft;
   $("#draft").textContent = `${draft}% of the words follow the package's draft.`;
-  $("#twins").hidden = !twins;
-  $("#twins summary").textContent = twins;
+  $("#twins").hidden = !twins.length;
+  $("#twins summary").textContent = `Nearly identical to ${closest}${more}.`;
   $("#twins div").innerHTML = twin;
 }
 
@@ -64,16 +78,18 @@ function drawEarlier(earlier) {
   $("#as-before").hidden = !earlier?.ticks;
 }
 
-// The counts that the answer quotes light up in the key, so that the eye finds its bin.
+// The counts that the answer quotes light up in the key, in the bin where there are most.
 function drawKey(answer) {
   $("#archive").textContent = answer.archive;
   $("#key").innerHTML = questionOf(answer).keys[answer.archive];
   $("#own").textContent = answer.own;
-  const numbers = $("#answer").textContent.match(/\d+(\.\d+)?(?![\d.]*\s*[%–])/g) ?? [];
+  const numbers = $("#answer").textContent.match(/\d+(\.\d+)?(?![\d.]*\s*%)/g) ?? [];
   const quoted = new Set(numbers.map(Math.round));
-  for (const figure of document.querySelectorAll("#key data")) {
-    figure.classList.toggle("quoted", quoted.has(Number(figure.textContent)));
-  }
+  const byBin = [...document.querySelectorAll("#key tbody")].map((bin) =>
+    [...bin.querySelectorAll("data")].filter((figure) => quoted.has(Number(figure.textContent))),
+  );
+  const [best = []] = byBin.sort((a, b) => b.length - a.length);
+  if (best.length > 1) for (const figure of best) figure.classList.add("quoted");
 }
 
 function drawMark() {
@@ -124,6 +140,7 @@ function drawProgress() {
   const allSaved = pack.answers.some((answer) => markOf(answer).given) ? "✓ All marks saved to a file" : "";
   $("#saved").textContent = waiting ? `${count(waiting, "mark")} not saved to a file` : allSaved;
   $("#saved").className = waiting ? "unsaved" : "";
+  $("#finished").hidden = !waiting || !pack.answers.every((answer) => markOf(answer).given);
   document.title = `${waiting ? "● Unsaved · " : ""}Week 12 · ${pack.marker}`;
   if (!browserKeepsMarks) say("This browser is not keeping your work. Save it before you close the tab.", true);
 }

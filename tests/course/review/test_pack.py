@@ -1,0 +1,75 @@
+"""`course pack`: who gets what, and what the keys say."""
+
+import json
+import re
+
+import pandas as pd
+from bs4 import BeautifulSoup
+
+from calaudit.lab.student import audit_file, variant
+from calaudit_course.review.key import key_panel
+
+
+def contents(path):
+    page = path.read_text(encoding="utf-8")
+    return json.loads(re.search('type="application/json">(.*?)</script>', page)[1])
+
+
+def test_each_unmarked_answer_goes_to_one_marker_by_question_and_archive(cli, klass, tmp_path):
+    archive = klass.course.source() / f"archives/lab/variant-{variant('student0'):02}.csv"
+    klass.hand_in("student0", q8="The same words.", q12=audit_file(archive).statement)
+    for number in range(1, 5):
+        klass.hand_in(
+            f"student{number}", q8="The same words." if number < 3 else f"No{'o' * number}"
+        )
+    klass.override("student1", 3)
+    cli("course", "pack", klass.course.root, "--markers", 2, "--out", tmp_path / "packs")
+    paths = sorted(tmp_path.glob("packs/*"))
+    packs = [contents(path)["answers"] for path in paths]
+    assert [len(answers) for answers in packs] == [5, 4]
+    for path, answers in zip(paths, packs, strict=True):
+        order = [(a["question"] != "q8-cancellation", a["archive"]) for a in answers]
+        assert order == sorted(order) and not re.search(rb"student\d", path.read_bytes())
+    answers = packs[0] + packs[1]
+    assert len({(answer["code"], answer["question"]) for answer in answers}) == 9
+    assert sorted(len(answer["twins"]) for answer in answers) == [0] * 7 + [2, 2]
+    assert sorted(answer["draft"] for answer in answers) == [0] * 8 + [100]
+
+    said = cli("course", "pack", klass.course.root, "--out", tmp_path / "packs")
+    assert "marker-1.html, with 9 answers" in said and f"not to be sent:\n  {paths[1]}" in said
+    paths[0].write_bytes(b"My own page")
+    said = cli("course", "pack", klass.course.root, "--out", tmp_path / "packs", status=2)
+    assert "already exists" in said and paths[0].read_bytes() == b"My own page"
+
+
+def test_nothing_to_pack_or_no_checklist(cli, klass, tmp_path):
+    words = "course", "pack", klass.course.root, "--out", tmp_path / "packs"
+    assert "No submission has run" in cli(*words, status=2)
+    klass.hand_in("ann")
+    (klass.course.root / "rubric.md").write_bytes(b"## q8-cancellation\r\n- [ ] One.\r\n")
+    assert "no checklist for q12-statement" in cli(*words, status=2)
+    klass.override("ann", 1)
+    klass.override("ann", 1, question="q12-statement")
+    assert "No written answer needs marking" in cli(*words)
+    assert not (tmp_path / "packs").exists()
+
+
+def test_the_keys_match_the_archive(blank_course):
+    def panel(question):
+        return BeautifulSoup(key_panel(blank_course, question, "variant-03.csv"), "html.parser")
+
+    races = pd.read_csv(
+        blank_course.source() / "archives/lab/variant-03.csv", dtype={"position": str}
+    )
+    races["won"] = races["position"].isin(["1", "2", "3"])
+    middle = races.query("0.4 <= probability < 0.6")
+    dry, wet = (middle[middle["condition"] == name] for name in ("dry", "wet"))
+    expected = [[len(g), round(g["probability"].sum()), g["won"].sum()] for g in (dry, wet, middle)]
+    rows = panel("q8-cancellation")("tbody")[2]("tr")
+    assert [[int(figure.text) for figure in row("data")] for row in rows] == expected
+
+    said, missed = panel("q12-statement").text, races.query("0.2 <= probability < 0.8")
+    gaps = (missed["won"] - missed["probability"]).groupby(missed["condition"]).mean()
+    assert f"dry, 20–80%: too low by {100 * gaps['dry']:.0f} points" in said
+    assert f"wet, 20–80%: too high by {-100 * gaps['wet']:.0f} points" in said
+    assert f"comes true {0.1 * dry['won'].mean() + 0.9 * wet['won'].mean():.0%}" in said
