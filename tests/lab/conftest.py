@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 from support import serving
 
+from calaudit.lab import student
 from calaudit.lab.kit import copy_kit
 
 
@@ -22,3 +23,12 @@ def run_all(page, kit, tmp_path, monkeypatch):
             page.get_by_text("Run All Cells", exact=True).click()
 
         yield run
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The notebook's folder, empty: the archives then come from the package."""
+    (tmp_path / "notebook").mkdir()
+    monkeypatch.setattr(student, "HOME", tmp_path / "notebook")
+    monkeypatch.setattr(student, "last_opened", {})
+    return student.HOME

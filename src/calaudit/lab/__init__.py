@@ -1,68 +1,71 @@
-"""What the lab's notebooks call: the student's archive, the charts and the widgets."""
+"""What the lab's notebooks call: the student's archive, the exercises, charts and sliders."""
 
 import os
 import re
 from typing import Any
 
-import altair as alt
 import pandas as pd
 from IPython.display import Markdown
 
 from ..auditing import Audit
 from ..errors import InputError
-from ..reading.columns import read_columns
-from ..show import charts, drawing
-from ..stats.margin import Margin
-from .student import archive, audit, broken_copy, cases, folder, lecture, plan, races, variant
+from ..reading.cases import read_cases
+from ..reading.files import files_under
+from . import history, kit, look, student
+from .exercises import reveal, self_check
+from .look import backdrop
+from .readiness import ready
+from .student import archive, audit, broken_copy, cases, data_card, lecture, plan, races, variant
 
 __all__ = [
-    "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "lecture",
-    "mixture_slider", "plan", "races", "sample_size_explorer", "sealed", "start", "validate",
-    "variant",
+    "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "handouts", "help",
+    "lecture", "mixture_slider", "plan", "races", "ready", "reveal", "sample_size_explorer",
+    "sealed", "self_check", "start", "validate", "variant",
 ]  # fmt: skip
 
 
-def start() -> None:
-    """Set this notebook up for the lab. Importing the package changes none of these settings.
+def start(archives: str | None = None) -> None:
+    """Have this notebook's charts show with no internet, in the lab's colours.
 
-    Charts then show with no internet, and dry and wet look the same in every chart.
+    Importing the package changes no such setting. `archives` names the set of archives that a
+    course's notebook was made for.
     """
-    alt.renderers.register("calaudit", drawing.bundle)
-    alt.renderers.enable("calaudit")
-    theme = {"config": {"range": {"category": charts.COLOURS, "symbol": charts.SHAPES}}}
-    alt.theme.register("calaudit-lab", enable=True)(lambda: theme)  # type: ignore[arg-type,return-value]
+    look.use()
+    if archives:
+        student.expect_archives(archives)
 
 
-def data_card(name: str = "lab") -> Markdown:
-    return Markdown("###" + (folder(name) / "README.md").read_text(encoding="utf-8"))
+def help() -> Markdown:
+    """The lab's manual, with what to do when you are stuck."""
+    return Markdown((kit.KIT / "labs" / "help.md").read_text(encoding="utf-8"))
+
+
+def handouts() -> None:
+    """Put the blank log, the blank plan and the examples beside the notebook, if they are not."""
+    files = files_under(kit.KIT / "labs")
+    kit.add_missing(student.HOME, {n: p for n, p in files.items() if p.suffix != ".ipynb"})
 
 
 def sealed(student_id: str) -> pd.DataFrame:
     """The archive as it stood before the races: no results."""
     print(f"Student id: {str(student_id).strip()}\nArchive: {archive(student_id).name}")
+    if warning := history.note_id(student_id):
+        print(warning)
     return races(student_id)[["race", "condition", "probability"]]
 
 
 def validate(table: pd.DataFrame) -> None:
     """Check a table against the plan's schema, and print every fault."""
     try:
-        read_columns(table, plan())
+        read_cases(table, plan())
     except InputError as error:
-        print("Refused:", re.sub(r"\. [^.\n]*--.*", ".", str(error)))  # Without advice on flags.
+        print("Refused:", re.sub(r"\. .*", ".", str(error)))  # Without advice on flags.
     else:
         print(f"All {len(table):,} rows pass the schema.")
 
 
-def backdrop() -> Any:
-    """Square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
-    return alt.layer(
-        *charts.backdrop(Margin(plan().tolerance, plan().factor)),
-        width=charts.SIZE,
-        height=charts.SIZE,
-    )
-
-
 def mixture_slider(result: Audit) -> Any:
+    """A slider for one condition's share of the cases, over the aggregate's diagram."""
     if os.environ.get("NBGRADER_EXECUTION"):  # Nobody is there to move it.
         return None
     from . import widgets
@@ -71,6 +74,7 @@ def mixture_slider(result: Audit) -> Any:
 
 
 def sample_size_explorer() -> Any:
+    """Sliders for the size of a calibrated forecaster's sample."""
     from . import widgets
 
     return widgets.sample_size_explorer()

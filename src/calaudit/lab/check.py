@@ -1,167 +1,153 @@
-"""The checks that a student sees. Passing one is a good sign; the marks use other data."""
+"""The checks that a student sees. They try what the marks try, on other data."""
 
 import inspect
 import os
-import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from IPython.display import Markdown, display
 
-from ..stats.verdicts import VERDICTS
-from . import diagnose, diagrams
-from .diagnose import Function, close, practice_cases, table_of, word
-from .marks import Mistake, expect
+from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED, VERDICTS
+from . import answers, diagnose, history, outline, student
+from .calling import Function
+from .diagrams import Diagram
+from .marks import Mistake, described, expect
 
+SEED = 1
+WORKS = "✓ That works on the practice data."
 RECORDED = "☐ Recorded, but not judged: this is marked after you hand in."
+COLUMNS = ("race", "condition", "probability", "pit_stops", "position")
 
 
-def visible(check: Callable[..., str | None]) -> Callable[[], None]:
-    """Run a check on the notebook's variables that its parameters name.
+def callers_variables() -> dict[str, Any]:
+    """The variables of the notebook that called the function which calls this one."""
+    frame: Any = inspect.currentframe()
+    return frame.f_back.f_back.f_globals
 
-    While marking it does nothing, so that its failure cannot void partial credit.
-    """
 
-    def run() -> None:
-        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
-            return
-        notebook = sys._getframe(1).f_globals
-        names = inspect.signature(check).parameters
-        for name in names:
-            expect(name in notebook, f"{name} is not defined. Run the answer cell above first.")
+@dataclass(frozen=True)
+class Check:
+    """A test of the notebook's variables that its parameters name."""
+
+    test: Callable[..., str]
+
+    def __call__(self) -> None:
+        """While marking it does nothing, so that its failure cannot void partial credit."""
+        if os.environ.get("NBGRADER_EXECUTION") != "autograde":
+            print(self.run(callers_variables()))
+
+    def run(self, notebook: dict[str, Any]) -> str:
         try:
-            said = check(*(notebook[name] for name in names))
-        except Mistake:
-            raise
-        except Exception as error:
-            said = str(error).strip().partition("\n")[0][:200]
-            raise Mistake(f"your code raised {type(error).__name__}: {said}") from None
-        print(said or "✓ That works on the practice data.")
-
-    return run
-
-
-def one_of(name: str, answer: Any, options: tuple[str, ...]) -> None:
-    expect(
-        word(answer) in map(word, options),
-        f"set {name} to one of: {', '.join(map(repr, options))}.",
-    )
+            names = inspect.signature(self.test).parameters
+            for name in names:
+                if name not in notebook:
+                    raise NameError(f"name {name!r} is not defined", name=name)
+            return self.test(*(notebook[name] for name in names))
+        except NameError as error:
+            advice = outline.advice(error, notebook)
+            raise Mistake(advice or f"your code raised {described(error)}") from None
 
 
-def fraction(name: str, answer: Any) -> None:
-    expect(close(answer, 0.5, 0.5), f"set {name} to a number between 0 and 1.")
+@Check
+def event(outcome: Function) -> str:
+    diagnose.classified(outcome, SEED)
+    diagnose.unclassified(outcome, SEED)
+    return WORKS
 
 
-@visible
-def event(outcome: Function) -> None:
-    diagnose.event(outcome, ["1", "2", "3", "4", "5", "10", "20"])
-    diagnose.event(outcome, ["1", "DNF", "9", "DSQ", "2"])
-
-
-@visible
+@Check
 def plan(split_by: Any, after_a_surprise: Any) -> str:
-    one_of("split_by", split_by, ("race", "condition", "pit_stops", "position"))
-    expect(word(split_by) != "race", "each race would be alone. A stratum needs many cases.")
+    answers.choice("split_by", split_by, COLUMNS)
+    answers.choice("after_a_surprise", after_a_surprise, ("a", "b", "c"))
+    return RECORDED
+
+
+@Check
+def faults(faulty_columns: Any, edited_race: Any, caught_by: Any, STUDENT_ID: str) -> str:
+    history.expect_own(STUDENT_ID, "broken")
+    answers.choices("faulty_columns", faulty_columns, COLUMNS)
+    races, broken = student.races(STUDENT_ID), student.broken_copy(STUDENT_ID)
+    race = answers.race("edited_race", edited_race, races)
     expect(
-        word(split_by) == "condition",
-        "would you know that when the forecast is made? See the card.",
+        race in set(races["race"][(races != broken).any(axis=1)]),
+        f"{race} is the same in both of your copies. Use the id in the `race` column, not the "
+        f"row's number. If you changed your student id, redo {history.QUESTIONS}: they belong to "
+        "the earlier archive.",
     )
-    one_of("after_a_surprise", after_a_surprise, ("a", "b", "c"))
-    return RECORDED
+    answers.choice("caught_by", caught_by, ("schema", "lock", "both", "neither"))
+    return history.note(STUDENT_ID, "Q3", race) or RECORDED
 
 
-@visible
-def faults(faulty_columns: Any, edited_race: Any, caught_by: Any) -> str:
-    expect(isinstance(faulty_columns, list | set | tuple), "set faulty_columns to a list of names.")
-    expect(word(edited_race)[1:].isdigit(), 'set edited_race to a race\'s id, such as "R0001".')
-    one_of("caught_by", caught_by, ("schema", "lock", "both", "neither"))
-    return RECORDED
-
-
-@visible
-def table(reliability: Function) -> None:
-    cases = practice_cases(1)
-    diagnose.own_work(reliability, cases, [0, 0.5, 1])
+@Check
+def table(reliability: Function) -> str:
     for name in ("n", "mean_probability", "observed"):
-        diagnose.column(reliability, cases, 5, name)
-    on_edges = pd.DataFrame(
-        {"probability": [0, 0.1, 0.5, 0.5, 0.7, 1], "outcome": 1, "condition": "dry"}
-    )
-    diagnose.column(reliability, on_edges, 2, "n")
+        diagnose.columns(reliability, name, SEED)
+    diagnose.edges(reliability, SEED)
+    return WORKS
 
 
-@visible
-def ece(ece: Function) -> None:
-    diagnose.ece(ece, table_of(practice_cases(1)))
+@Check
+def ece(ece: Function) -> str:
+    diagnose.ece(ece, SEED, equal_bins=False)
+    diagnose.ece(ece, SEED, equal_bins=True)
+    return WORKS
 
 
-@visible
+@Check
 def aggregate_diagram(draw_aggregate: Function, aggregate_claim: Any) -> str:
-    bins = table_of(practice_cases(1))
-    drawn = diagrams.layers(draw_aggregate, bins)
-    diagrams.points(drawn, bins)
-    diagrams.counts(drawn, bins)
-    one_of("aggregate_claim", aggregate_claim, ("a", "b", "c", "d"))
+    diagram = Diagram(SEED)
+    diagram.points(draw_aggregate)
+    diagram.counts(draw_aggregate)
+    answers.choice("aggregate_claim", aggregate_claim, ("a", "b", "c", "d"))
     return f"✓ Your diagram works. Your claim: {RECORDED}"
 
 
-@visible
-def stratified_diagram(draw_stratified: Function) -> None:
-    bins = table_of(practice_cases(1), split=True)
-    drawn = diagrams.layers(draw_stratified, bins)
-    diagrams.split(drawn, bins)
-    diagrams.intervals(drawn, bins)
+@Check
+def prediction(my_guess: Any, by_condition: pd.DataFrame) -> str:
+    """Not marked, so a missing guess does not stop the notebook."""
+    guess = answers.word(my_guess)
+    if guess not in list("012345"):
+        return "Set my_guess to a whole number from 0 to 5, and run this cell again."
+    gaps = by_condition.pivot_table(index="lower", columns="condition", values="gap")
+    apart = int(((gaps["dry"] - gaps["wet"]).abs() > 0.1).sum())
+    link = "and" if int(guess) == apart else "but"
+    display(Markdown(f"**You guessed {guess}, {link} they differ in {apart} of the 5.**"))
+    display(by_condition.round(3))
+    return "Compare the two conditions' gaps, bin by bin."
 
 
-@visible
-def verdicts(judge: Function) -> None:
-    diagnose.verdict(judge, (0.50, 0.45, 0.56), "supported")
-    diagnose.verdict(judge, (0.50, 0.66, 0.77), "contradicted")
-    diagnose.verdict(judge, (0.50, 0.21, 0.33), "contradicted")
-    diagnose.verdict(judge, (0.50, 0.28, 0.72), "undecided")
-    diagnose.verdict(judge, (0.01, 0.06, 0.10), "contradicted")
+@Check
+def stratified_diagram(draw_stratified: Function) -> str:
+    diagram = Diagram(SEED, split=True)
+    diagram.points(draw_stratified)
+    diagram.intervals(draw_stratified)
+    return WORKS
 
 
-@visible
-def mixture(mix: Function, wet_season: Any, breaking_share: Any) -> str:
-    diagnose.mix(mix, 0.7, 0.3, 0.8)
-    fraction("wet_season", wet_season)
-    fraction("breaking_share", breaking_share)
-    return f"✓ Your function works. Your two numbers: {RECORDED}"
+@Check
+def verdicts(judge: Function) -> str:
+    stated = [0.5, 0.28, 0.74, 0.04, 0.14, 0.87, 0.95]  # The middle first, and then the ends.
+    diagnose.verdicts(judge, stated, (SUPPORTED, CONTRADICTED, UNDECIDED))
+    return WORKS
 
 
-def claimed(claims: Any) -> dict[str, list[str]]:
-    """The claims in a standard form, once they are complete and show no known misconception."""
-    expect(isinstance(claims, dict), 'claims should be a dict with the keys "dry" and "wet".')
-    given = {word(key): value for key, value in claims.items()}
-    found = {}
-    for condition in ("dry", "wet"):
-        expect(hasattr(given.get(condition), "__len__"), f'claims["{condition}"] should be a list.')
-        found[condition] = [word(verdict) for verdict in given[condition]]
-        expect(
-            len(found[condition]) == 5,
-            f'claims["{condition}"] needs five verdicts, lowest bin first.',
-        )
-        for verdict in found[condition]:
-            one_of(f'each verdict in claims["{condition}"]', verdict, VERDICTS)
-    used = {*found["dry"], *found["wet"]}
-    advice = "that is the aggregate's verdict. Judge each condition from its own points."
-    expect(used != {"supported"}, advice, "trusts-aggregate")
-    advice = "that was the lecture's model. This is another one: read your own diagram."
-    expect(used - {"no evidence"} != {"contradicted"}, advice, "lecture-answer")
-    return found
+@Check
+def mixture(mix: Function, wet_season: Any, breaking_share: Any, STUDENT_ID: str) -> str:
+    diagnose.mix(mix, SEED)
+    history.expect_own(STUDENT_ID, "result")
+    given = [
+        answers.fraction("wet_season", wet_season),
+        answers.fraction("breaking_share", breaking_share),
+    ]
+    warning = history.note(STUDENT_ID, "Q10", given)
+    return warning or f"✓ Your function works. Your two numbers: {RECORDED}"
 
 
-@visible
-def domain(claims: Any, too_high_in: Any, in_snow: Any) -> str:
-    claimed(claims)
-    one_of("too_high_in", too_high_in, ("dry", "wet"))
-    one_of("in_snow", in_snow, VERDICTS)
-    return RECORDED
-
-
-def number(answer: Any, wanted: float, hint: str, within: float = 0.002) -> None:
-    """A self-check for the unmarked notebooks."""
-    expect(answer is not ..., "replace the ... with your answer.")
-    expect(close(answer, wanted, within), hint)
-    print("✓ Right.")
+@Check
+def domain(claims: Any, too_high_in: Any, in_snow: Any, STUDENT_ID: str) -> str:
+    history.expect_own(STUDENT_ID, "result")
+    given = [answers.verdicts(claims), answers.choice("too_high_in", too_high_in, ("dry", "wet"))]
+    answers.choice("in_snow", in_snow, VERDICTS)
+    return history.note(STUDENT_ID, "Q11", given) or RECORDED

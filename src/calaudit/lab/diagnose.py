@@ -1,180 +1,187 @@
-"""Try a student's function on any data, and name the misconception behind a wrong result."""
+"""Try a student's function, and name the misconception behind a wrong result.
 
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+Each trial makes its data from a seed. The visible checks and the marks run the same trials with
+different seeds, so a check tries every kind of input that the marks try.
+"""
+
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from ..findings.reliability import reliability_table
+from ..stats.margin import Margin
+from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
+from . import answers, practice
+from .answers import close
+from .calling import Function, call, not_fixed, not_reworded, own_work, trying
 from .marks import Mistake, expect
 
-Function = Callable[..., Any]
-STATISTICS = str(Path(__file__).parents[1] / "stats")
+PLACES = [str(place) for place in range(1, 21)]
+AS_TEXT = (
+    'positions are text, and "3" is not the number 3. Convert them, or compare text with text.'
+)
 
 
-def practice_cases(seed: int, n: int = 300) -> pd.DataFrame:
-    """Synthetic cases with uneven bins, misses both ways, and no value on a bin's edge."""
-    rng = np.random.default_rng(seed)
-    p = (np.floor(1000 * rng.beta(1.4, 2.2, n)) + 0.5) / 1000
-    outcome = (rng.random(n) < 0.3 + 0.3 * p).astype(int)
-    condition = rng.choice(["dry", "wet"], n)
-    return pd.DataFrame({"condition": condition, "probability": p, "outcome": outcome})
+def classified(outcome: Function, seed: int) -> None:
+    races = practice.races(seed, PLACES)
+    with trying(outcome):
+        got, place = _outcomes(outcome, races), races["position"].astype(int)
+        if close(got, place <= 3):
+            return
+        expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
+        advice = "your event counts P4 as a success; lower is better."
+        expect(not close(got, place <= 4), advice, "p4-success")
+        reverse = close(got, place >= 3) or close(got, place > 3)
+        expect(
+            not reverse, "your event rewards high numbers, but P1 is the winner.", "order-reversed"
+        )
+        expect(not close(got, place < 3), "your event leaves out P3 itself.")
+        expect(not got[place >= 10].any(), 'as text, "10" comes before "3". Compare numbers.')
+        raise Mistake("your event does not match “P3 or better”. Try it on one position at a time.")
 
 
-def table_of(cases: pd.DataFrame, bins: int = 5, split: bool = False) -> pd.DataFrame:
-    by = cases["condition"] if split else None
-    table = reliability_table(
-        probability=cases["probability"], outcome=cases["outcome"], by=by, bins=bins
+def unclassified(outcome: Function, seed: int) -> None:
+    """The classified finishes are judged apart, so that one slip costs once."""
+    races = practice.races(seed, ["1", "2", "3", "4", "17", "DNF", "DSQ"])
+    out = ~races["position"].isin(PLACES).to_numpy()
+    advice = (
+        "every race needs an outcome. A car that was not classified did not finish P3 or better."
     )
-    return table.rename(columns={"stratum": "condition"})
+    with trying(outcome, "with DNF and DSQ among the positions, "):
+        got = _values(outcome, races)
+        expect(len(got) != (~out).sum() and not pd.isna(got).any(), advice, "unclassified")
+        got = _outcomes(outcome, races)
+        expect(not got[out].any(), advice, "unclassified")
+        expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
 
 
-def call(function: Function, *arguments: Any) -> Any:
-    """Call it on copies, so that it cannot change what it is compared with."""
-    result = function(*(a.copy() if hasattr(a, "copy") else a for a in arguments))
-    expect(result is not None and result is not ..., "your function does not return anything yet.")
-    return result
-
-
-def own_work(function: Function, *arguments: Any) -> None:
-    """Refuse a function that hands the job to calaudit's statistics."""
-    files = set()
-    before = sys.getprofile()
-    sys.setprofile(lambda frame, _event, _argument: files.add(frame.f_code.co_filename))
+def _values(outcome: Function, races: pd.DataFrame) -> np.ndarray:
     try:
-        call(function, *arguments)
-    finally:
-        sys.setprofile(before)
-    borrowed = any(name.startswith(STATISTICS) for name in files)
-    expect(not borrowed, "this question asks for your own pandas or NumPy, not a call to calaudit.")
+        return np.ravel(call(outcome, races))
+    except TypeError as error:
+        expect("str" not in str(error) or "int" not in str(error), AS_TEXT)
+        raise
 
 
-def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:
-    """Equal, allowing for rounding to three decimals."""
-    try:
-        ours, theirs = np.asarray(wanted, dtype=float), np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
-        return False
-    return ours.shape == theirs.shape and bool(np.all(np.abs(ours - theirs) <= within))
-
-
-def word(answer: Any) -> str:
-    return " ".join(str(answer).casefold().replace("_", " ").split()).strip(".() ")
-
-
-def event(function: Function, positions: list[str]) -> None:
-    races = pd.DataFrame({"position": pd.Series(positions, dtype="str")})
-    races = races.assign(race=[f"R{n}" for n in races.index], condition="dry", probability=0.5)
-    got = pd.Series(np.ravel(call(function, races)))
-    place = pd.to_numeric(races["position"], errors="coerce")
-    out = place.isna().to_numpy()
-    kept = "every race needs an outcome. A car that was not classified did not finish P3 or better."
-    dropped = len(got) == (~out).sum() or (len(got) == len(races) and got[out].isna().any())
-    expect(not (out.any() and dropped), kept, "unclassified")
+def _outcomes(outcome: Function, races: pd.DataFrame) -> np.ndarray:
+    got = _values(outcome, races)
     if len(got) != len(races):
-        _not_fixed(function, got, races.iloc[:2])
-        raise Mistake("return one value for each row of the table that you are given.")
-    expect(got.isin([0, 1, True, False]).all(), "each outcome should be 1 or 0, or True or False.")
-    expect(not got[out].astype(bool).any(), kept, "unclassified")
-    if out.any():  # The classified finishes are judged apart, so that one slip costs once.
-        expect(got.astype(bool).any(), "no race succeeds under your event.")
-        return
-    if close(got, place <= 3):
-        return
-    expect(
-        not close(got, place <= 4),
-        "your event counts P4 as a success; lower is better.",
-        "p4-success",
-    )
-    reverse = close(got, place >= 3) or close(got, place > 3)
-    expect(not reverse, "your event rewards high numbers, but P1 is the winner.", "order-reversed")
-    expect(not close(got, place < 3), "your event leaves out P3 itself.")
-    expect(not got[place >= 10].any(), 'as text, "10" comes before "3". Compare numbers.')
-    raise Mistake("your event does not match “P3 or better”. Try it on one position at a time.")
+        not_fixed(outcome, (races,), (races.head(2),))
+        raise Mistake("return one value for each row, as one column or list, and nothing else.")
+    expect(set(got) <= {0, 1}, "each outcome should be 1 or 0, or True or False, and not text.")
+    return got.astype(bool)
 
 
-def column(function: Function, cases: pd.DataFrame, bins: int, name: str) -> None:
+def columns(reliability: Function, name: str, seed: int) -> None:
     """One column of the student's reliability table."""
+    cases = practice.cases(seed, 300)
+    with trying(reliability):
+        _column(reliability, name, cases, 5)
+    with trying(reliability, "with ten bins, one of them empty: "):
+        with_gap = cases[~cases["probability"].between(0.3, 0.4)].reset_index(drop=True)
+        _column(reliability, name, with_gap, 10)
+
+
+def edges(reliability: Function, seed: int) -> None:
+    stated = np.repeat([0, 0.25, 0.5, 0.75, 1], np.random.default_rng(seed).permutation(5) + 2)
+    cases = practice.cases(seed, len(stated)).assign(probability=stated)
+    with trying(reliability, "with probabilities on the bins' edges: "):
+        _column(reliability, "n", cases, 4)
+
+
+def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) -> None:
     edges = [step / bins for step in range(bins + 1)]
-    table = call(function, cases, edges)
+    table, key = own_work(reliability, cases, edges), practice.table(cases, bins)
     expect(isinstance(table, pd.DataFrame), "return a DataFrame with one row for each bin.")
-    for needed in dict.fromkeys(["n", name]):
+    for needed in ("n", name):
         expect(needed in table.columns, f"your table needs a column named {needed!r}.")
     table = table[table["n"] > 0]
-    if "mean_probability" in table.columns:
-        table = table.iloc[
-            np.argsort(table["mean_probability"].to_numpy(dtype=float), kind="stable")
-        ]
-    key = table_of(cases, bins)
-    if close(table[name], key[name]):
+    if "mean_probability" in table.columns:  # The rows may come in any order.
+        stated = table["mean_probability"].to_numpy(dtype=float)
+        table = table.iloc[np.argsort(stated, kind="stable")]
+    got = table[name]
+    if close(got, key[name]):
         return
-    _not_fixed(function, call(function, cases, edges), practice_cases(0), edges)
-    middle = close(table[name], (key["lower"] + key["upper"]) / 2)
-    expect(
-        not middle, "that is each bin's midpoint. Use what the model really stated.", "midpoints"
-    )
-    expect(not close(table[name], key["successes"]), f"{name!r} holds the successes, as a count.")
-    if cases["probability"].isin(edges).any():
-        advice = "a value on an edge goes in the bin above it, and 1.0 goes in the last bin."
-        raise Mistake(advice, "bin-edges")
-    expect(len(table) == len(key), "the number of bins is wrong. Use the edges that are passed in.")
+    not_fixed(reliability, (cases, edges), (practice.cases(0), edges))
+    advice = "that is each bin's midpoint. Use what the model really stated."
+    expect(not close(got, (key["lower"] + key["upper"]) / 2), advice, "midpoints")
+    expect(not close(got, key["successes"]), f"{name!r} holds the successes, as a count.")
+    advice = "a value on an edge goes in the bin above it, and 1.0 goes in the last bin."
+    expect(not cases["probability"].isin(edges).any(), advice, "bin-edges")
+    expect(len(got) == len(key), "the number of bins is wrong. Use the edges that are passed in.")
+    expect(got.any(), f'{name!r} is all zeros. An outcome is the number 1, not the text "1".')
+    not_reworded(got, key[name])
     raise Mistake(f"your column {name!r} is off. Work out one bin by hand, and compare.")
 
 
-def ece(function: Function, table: pd.DataFrame) -> None:
-    got, gap, n = call(function, table), table["gap"], table["n"]
-    if close(got, np.average(gap.abs(), weights=n)):
-        return
-    _not_fixed(function, got, table_of(practice_cases(0)))
-    advice = "every bin has an equal say in your ECE. A bin should count for as much as it holds."
-    expect(not close(got, gap.abs().mean()), advice, "unweighted-ece")
-    signed = np.average(gap, weights=n)
-    cancels = close(got, signed) or close(got, -signed)
-    expect(not cancels, "your misses above and below the diagonal cancel.", "signed-ece")
-    raise Mistake("that is not the ECE. Return one number, on the same 0 to 1 scale as the table.")
+def ece(ece: Function, seed: int, equal_bins: bool) -> None:
+    cases = practice.cases(seed)
+    if equal_bins:
+        by_bin = cases.groupby(cases["probability"] // 0.1)
+        cases = by_bin.head(by_bin.size().min())
+    table = practice.table(cases, bins=10)
+    gap, n = table["gap"], table["n"]
+    with trying(ece):
+        got = answers.number("your result", call(ece, table))
+        wanted = np.average(gap.abs(), weights=n)
+        if close(got, wanted):
+            return
+        not_fixed(ece, (table,), (practice.table(practice.cases(0).assign(outcome=1)),))
+        advice = "every bin has an equal say in your ECE. A bin should count for what it holds."
+        expect(not close(got, gap.abs().mean()), advice, "unweighted-ece")
+        cancels = close(abs(got), abs(np.average(gap, weights=n)))
+        expect(not cancels, "your misses above and below the diagonal cancel.", "signed-ece")
+        not_reworded(got, wanted)
+        raise Mistake("that is not the ECE. Work it out by hand for two bins, and compare.")
 
 
-def verdict(function: Function, bin_: tuple[float, float, float], wanted: str) -> None:
-    stated, low, high = bin_
-    got = word(call(function, *bin_))
-    if got == wanted:
+def verdicts(judge: Function, stated: list[float], wanted: tuple[str, ...]) -> None:
+    """Try intervals that end just inside and just outside each edge of the margin, and far off."""
+    margin = Margin()
+    for value in stated:
+        low, high = margin.low(value), margin.high(value)
+        steps = np.array([-0.9, -0.04, 0.04, 0.2, 0.8, 0.96, 1.04, 1.9])
+        ends = np.unique(np.clip(low + steps * (high - low), 0, 1).round(4))
+        for interval in combinations(ends.tolist(), 2):
+            sides = set(margin.side(value, interval))
+            truth = UNDECIDED if len(sides) > 1 else SUPPORTED if 0 in sides else CONTRADICTED
+            if truth in wanted:
+                with trying(judge, f"for judge{(value, *interval)}, "):
+                    _verdict(judge, value, interval, truth)
+
+
+def _verdict(judge: Function, stated: float, interval: tuple[float, float], truth: str) -> None:
+    options = (SUPPORTED, CONTRADICTED, UNDECIDED)
+    got = answers.choice("your result", call(judge, stated, *interval), options)
+    if got == truth:
         return
-    expect(got in ("supported", "contradicted", "undecided"), "return one of the three verdicts.")
-    if min(stated, 1 - stated) < 0.1:
-        raise Mistake("near 0 and 1 the margin is narrower than 10 points.", "uncapped-margin")
-    if wanted == "undecided" and got == "supported":
+    advice = f"{got!r} is wrong. Near 0 and 1 the factor of 2 sets the margin: work out both edges."
+    expect(0.2 <= stated <= 0.8, advice, "uncapped-margin")
+    if truth == UNDECIDED and got == SUPPORTED:
         advice = "you support a bin whose interval reaches outside the margin."
         raise Mistake(advice, "thin-supported")
-    if wanted == "undecided":
+    if truth == UNDECIDED:
         advice = "you contradict a bin whose interval still overlaps the margin."
         raise Mistake(advice, "thin-contradicted")
-    side = "inside" if wanted == "supported" else "below" if high < stated else "above"
-    raise Mistake(f"look again at a bin whose whole interval lies {side} the margin.")
+    side = "inside" if truth == SUPPORTED else "below" if interval[1] < stated else "above"
+    raise Mistake(f"{got!r} is wrong: the whole interval lies {side} the margin.")
 
 
-def mix(function: Function, dry: float, wet: float, share: float) -> None:
-    got = call(function, dry, wet, share)
-    if close(got, np.interp(share, [0, 1], [dry, wet])):
-        return
-    _not_fixed(function, got, 0.123, 0.789, 0.37)
-    expect(
-        not close(got, (dry + wet) / 2),
-        "you weight dry and wet equally, whatever the share.",
-        "wrong-weights",
-    )
-    swapped = close(got, np.interp(share, [0, 1], [wet, dry]))
-    expect(not swapped, "the wet share is weighting the dry frequency.", "wrong-weights")
-    raise Mistake(
-        "count it out: of 100 races, how many are wet, and how many of each kind succeed?"
-    )
-
-
-def _not_fixed(function: Function, got: Any, *other_arguments: Any) -> None:
-    same = pd.DataFrame(np.atleast_1d(got)).equals(
-        pd.DataFrame(np.atleast_1d(call(function, *other_arguments)))
-    )
-    advice = "your function gives the same result for different inputs. Use its arguments."
-    expect(not same, advice, "hard-coded")
+def mix(mix: Function, seed: int) -> None:
+    """A mostly dry bin and a mostly wet one, with a pair of frequencies and then a pair of gaps."""
+    noise = np.random.default_rng(seed).uniform(-0.05, 0.05, (2, 3))
+    for dry, wet, share in (noise + [[0.7, 0.3, 0.8], [-0.2, 0.3, 0.15]]).tolist():
+        with trying(mix):
+            got = answers.number("your result", call(mix, dry, wet, share))
+            wanted = np.interp(share, [0, 1], [dry, wet])
+            if close(got, wanted):
+                continue
+            not_fixed(mix, (dry, wet, share), (0.123, 0.789, 0.37))
+            advice = "you weight dry and wet equally, whatever the share."
+            expect(not close(got, (dry + wet) / 2), advice, "wrong-weights")
+            advice = "the wet share is weighting the dry value."
+            expect(not close(got, dry + wet - wanted), advice, "wrong-weights")
+            not_reworded(got, wanted)
+            raise Mistake(
+                "count it out: of 100 races, how many of each kind, and how many succeed?"
+            )

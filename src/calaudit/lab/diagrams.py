@@ -1,114 +1,120 @@
-"""Read a student's Altair chart by what it plots, however it was put together."""
+"""Judge a student's chart by what it draws, however it was written."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
-from .diagnose import Function, call, close
+from . import practice, scene
+from .calling import Function, call, trying
 from .marks import Mistake, expect
+from .scene import Axis, Item
 
-GROUPING = ("color", "fill", "stroke", "shape", "row", "column", "facet")
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One mark: the fields that each of its channels uses, and its data."""
-
-    channels: dict[str, list[str | None]]
-    rows: list[dict[str | None, Any]]
-    joined: bool = False
-
-    def shows(self, channel: str, column: pd.Series) -> bool:
-        wanted = sorted(column)
-        fields = self.channels.get(channel, [])
-        return any(_same([row.get(field) for row in self.rows], wanted) for field in fields)
+ACROSS, UP = 0.025, 0.012  # How near counts as there. Across leaves room to nudge points apart.
+LOOKS = ("fill", "stroke", "shape", "panel")
+Test = Callable[[Item, Any, Axis, Axis], bool]
 
 
-def layers(function: Function, table: pd.DataFrame) -> list[Layer]:
-    chart = call(function, table)
-    expect(isinstance(chart, alt.TopLevelMixin), "return the Altair chart itself.")
-    with alt.data_transformers.enable("default"):
-        spec = chart.to_dict(validate=False)
-    found = []
-    for encoding, data in _units(spec, {}, {}):
-        rows = data.get("values") or spec.get("datasets", {}).get(data.get("name"), [])
-        fields = {
-            channel: [use.get("field") for use in _uses(uses)] for channel, uses in encoding.items()
-        }
-        found.append((fields, rows))
-    # A chart may be drawn one condition at a time, so marks that use the same fields are joined.
-    joined = [
-        (fields, [row for other, rows in found if other == fields for row in rows])
-        for fields, _ in found
-    ]
-    return [Layer(fields, rows) for fields, rows in found] + [Layer(*pair, True) for pair in joined]
+class Diagram:
+    """A practice table for a student's function to draw. It is drawn once, when first needed."""
+
+    def __init__(self, seed: int, split: bool = False) -> None:
+        self.split, self.table = split, practice.table(practice.cases(seed), split=split)
+        self.drawn = scene.Scene()
+        self.drawn_by: Function | None = None
+
+    def points(self, draw: Function) -> None:
+        with trying(draw):
+            self._read(draw)
+            found = self._points()
+            if self.split:
+                apart = any(_tells_apart(look, found, self.table["condition"]) for look in LOOKS)
+                expect(apart, "dry and wet points look the same. Colour them by condition.")
+
+    def counts(self, draw: Function) -> None:
+        with trying(draw):
+            self._read(draw)
+            drawn, n = self.drawn, self.table["n"].to_numpy()
+            labelled = [t for t in drawn.texts if set(scene.numbers(t)) & set(n)]
+            if set(n) <= {number for text in labelled for number in scene.numbers(text)}:
+                places = {(text["panel"], text["x"], text["y"]) for text in labelled}
+                advice = "your counts lie on top of each other. Give them the points' x and y."
+                expect(len(places) > 1 or len(labelled) == 1, advice)
+                return
+            advice = (
+                "a point hides its sample size. Show n as text or size; a tooltip is not drawn."
+            )
+            bars = [span | {"size": abs(span["y"] - span["y2"])} for span in drawn.spans]
+            expect(self._grow_with_n(drawn.points) or self._grow_with_n(bars), advice)
+
+    def intervals(self, draw: Function) -> None:
+        def ends(span: Item, row: Any, _: Axis, up: Axis) -> bool:
+            drawn = sorted([up.value(span["y"]), up.value(span["y2"])])
+            return np.allclose(drawn, [row.ci_low, row.ci_high], atol=UP)
+
+        def placed(span: Item, row: Any, across: Axis, up: Axis) -> bool:
+            there = abs(across.value(span["x"]) - row.mean_probability) <= ACROSS
+            return there and ends(span, row, across, up)
+
+        with trying(draw):
+            self._read(draw)
+            spans = self.drawn.spans
+            if not self._find(spans, placed):
+                advice = "your intervals are not at their points. They need the same x."
+                expect(not self._find(spans, ends), advice)
+                raise Mistake("no line runs from ci_low (y) to ci_high (y2) for every row.")
+
+    def _read(self, draw: Function) -> None:
+        if self.drawn_by is not draw:
+            chart = call(draw, self.table)
+            expect(isinstance(chart, alt.TopLevelMixin), "return the Altair chart itself.")
+            self.drawn, self.drawn_by = scene.read(chart), draw
+
+    def _points(self) -> list[list[Item]]:
+        drawn, right = self.drawn, _at("mean_probability", "observed")
+        if found := self._find(drawn.points, right):
+            return found
+        advice = "stated probability goes across, and observed frequency up."
+        swapped = self._find(drawn.points, _at("observed", "mean_probability"))
+        expect(not swapped, advice, "axes-swapped")
+        expect(drawn.points, "your chart has no points. Add a layer with mark_point().")
+        expect(drawn.across and drawn.up, "both axes need an even scale of numbers, with labels.")
+        raise Mistake("each row needs a point, with mean_probability across and observed up.")
+
+    def _find(self, items: list[Item], fits: Test) -> list[list[Item]]:
+        """For each row of the table, the items that show it. Nothing, if any row has none."""
+        scales = list(product(set(self.drawn.across), set(self.drawn.up)))
+        found = [
+            [item for item in items if any(fits(item, row, *scale) for scale in scales)]
+            for row in self.table.itertuples()
+        ]
+        return found if all(found) else []
+
+    def _grow_with_n(self, items: list[Item]) -> bool:
+        """Bin by bin, do one layer's sizes rank as the counts do? The axes may be swapped."""
+        marks = pd.DataFrame(items, columns=["layer", "x", "y", "size"])
+        return any(
+            list(ordered["size"].rank()) == list(self.table["n"].rank())
+            for _, layer in marks.groupby("layer")
+            for ordered in (layer.sort_values("x"), layer.sort_values("y", ascending=False))
+        )
 
 
-def points(drawn: list[Layer], table: pd.DataFrame) -> list[Layer]:
-    stated, observed = table["mean_probability"], table["observed"]
-    if found := [
-        layer for layer in drawn if layer.shows("x", stated) and layer.shows("y", observed)
-    ]:
-        return found
-    swapped = any(layer.shows("x", observed) and layer.shows("y", stated) for layer in drawn)
-    expect(
-        not swapped, "stated probability goes across, and observed frequency up.", "axes-swapped"
-    )
-    raise Mistake(
-        "no mark plots mean_probability against observed for the table that is passed in."
-    )
+def _at(x: str, y: str) -> Test:
+    def fits(point: Item, row: Any, across: Axis, up: Axis) -> bool:
+        off_x = abs(across.value(point["x"]) - getattr(row, x))
+        return off_x <= ACROSS and abs(up.value(point["y"]) - getattr(row, y)) <= UP
+
+    return fits
 
 
-def counts(drawn: list[Layer], table: pd.DataFrame) -> None:
-    shown = any(
-        layer.shows(c, table["n"]) for layer in drawn for c in layer.channels if c != "tooltip"
-    )
-    expect(
-        shown, "a point hides its sample size. Show n as text or as size; a tooltip does not print."
-    )
-
-
-def split(drawn: list[Layer], table: pd.DataFrame) -> None:
-    found = points(drawn, table)
-    encoded = any(layer.shows(c, table["condition"]) for layer in found for c in GROUPING)
-    apart = encoded or all(layer.joined for layer in found)
-    expect(apart, "dry and wet points look the same. Encode the condition.")
-
-
-def intervals(drawn: list[Layer], table: pd.DataFrame) -> None:
-    ends = [(table["ci_low"], table["ci_high"]), (table["ci_high"], table["ci_low"])]
-    bars = [
-        layer for layer in drawn for a, b in ends if layer.shows("y", a) and layer.shows("y2", b)
-    ]
-    expect(bars, "no mark runs from ci_low (y) to ci_high (y2).")
-    placed = any(layer.shows("x", table["mean_probability"]) for layer in bars)
-    expect(placed, "your intervals are not at their points. They need the same x.")
-
-
-def _units(spec: dict, encoding: dict, data: dict) -> Iterator[tuple[dict, dict]]:
-    """Each mark's encoding and data, with what it inherits from the charts around it."""
-    facet = spec.get("facet", {})
-    encoding = (
-        encoding | ({"facet": facet} if "field" in facet else facet) | spec.get("encoding", {})
-    )
-    data = spec.get("data", data)
-    if "mark" in spec:
-        yield encoding, data
-    for key in ("layer", "hconcat", "vconcat", "concat", "spec"):
-        for part in _uses(spec.get(key, [])):
-            yield from _units(part, encoding, data)
-
-
-def _uses(value: dict | list) -> list[dict]:
-    return value if isinstance(value, list) else [value]
-
-
-def _same(values: list[Any], wanted: list[Any]) -> bool:
-    if None in values:
-        return False
-    if isinstance(wanted[0], str):
-        return sorted(map(str, values)) == wanted
-    return not any(isinstance(v, str) for v in values) and close(sorted(values), wanted)
+def _tells_apart(look: str, found: list[list[Item]], conditions: pd.Series) -> bool:
+    """Do all the points of each condition share a colour, a shape or a panel of their own?"""
+    shared: dict[str, set] = {}
+    for condition, points in zip(conditions, found, strict=True):
+        looks = {str(point.get(look)) for point in points}
+        shared[condition] = shared.get(condition, looks) & looks
+    return bool(shared["dry"] and shared["wet"] and shared["dry"] != shared["wet"])

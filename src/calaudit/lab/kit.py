@@ -1,10 +1,12 @@
 """Where the kit's own files are, and handing them to a student."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from ..reading.files import files_under, write
+from ..reading.lock import MANIFEST
 
 PACKAGE = Path(__file__).parents[1]
 CHECKOUT = PACKAGE.parents[1]
@@ -13,19 +15,44 @@ KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else CHECKOUT
 FIRST_NOTEBOOK = "1-walkthrough.ipynb"
 
 
-def lab_folder() -> Path:
-    """Where the lab goes when no folder is named."""
-    return Path("calaudit-lab")
+def lab_folder(named: Path | None = None) -> Path:
+    """Where the lab is, or goes. Inside a lab, the command that made it opens it and no new one."""
+    if named and (named.is_absolute() or named.exists()):
+        return named
+    for place in (Path.cwd(), *Path.cwd().parents):
+        if _is_lab(place) and (named is None or place.match(str(named))):
+            return place
+    return named or Path("calaudit-lab")
+
+
+def _is_lab(folder: Path) -> bool:
+    """A stray notebook or two, as in Downloads, does not make one."""
+    return sum((folder / name).exists() for name in files_under(KIT / "labs")) >= 4
 
 
 def copy_kit(folder: Path) -> tuple[int, int]:
     """Add the kit's files that the folder lacks. Return how many were added, and how many kept."""
-    archives = {f"archives/{name}": path for name, path in files_under(KIT / "archives").items()}
-    kit = files_under(KIT / "labs") | archives
-    missing = {name: path for name, path in kit.items() if not (folder / name).exists()}
+    kit = files_under(KIT / "labs")
+    for archives in sorted(path.parent for path in KIT.glob(f"archives/*/{MANIFEST}")):
+        place = f"archives/{archives.name}"
+        if _same_archives(folder / place, archives):
+            kit |= {f"{place}/{name}": path for name, path in files_under(archives).items()}
+    added = add_missing(folder, kit)
+    return added, len(kit) - added
+
+
+def add_missing(folder: Path, files: dict[str, Path]) -> int:
+    missing = {name: path for name, path in files.items() if not (folder / name).exists()}
     for name, path in missing.items():
         write(folder / name, path.read_bytes())
-    return len(missing), len(kit) - len(missing)
+    return len(missing)
+
+
+def _same_archives(there: Path, ours: Path) -> bool:
+    """Another course's archives get nothing from these: their lock would refuse it."""
+    if not (there / MANIFEST).exists():
+        return True
+    return (there / MANIFEST).read_bytes().split() == (ours / MANIFEST).read_bytes().split()
 
 
 def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
@@ -39,7 +66,9 @@ def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
         # Opened directly, Formgrader would set the login cookie for its first page only.
         "--IdentityProvider.cookie_options=path=/",
     ]
-    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder) as server:
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    variables = {"PYTHONSTARTUP": str(PACKAGE / "lab" / "jupyter" / "startup.py"), **os.environ}
+    with subprocess.Popen(command, cwd=folder, env=variables) as server:
         while True:
             try:
                 return server.wait()

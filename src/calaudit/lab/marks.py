@@ -19,7 +19,7 @@ MISCONCEPTIONS = {
     "trusts-aggregate": "the aggregate trusted beyond its mixture",
     "thin-supported": "a thin bin called supported",
     "thin-contradicted": "a thin bin called contradicted",
-    "uncapped-margin": "the margin not narrowed near 0 and 1",
+    "uncapped-margin": "the margin's factor left out near 0 and 1",
     "wrong-weights": "a mixture weighted wrongly",
     "direction": "too high and too low confused",
     "lecture-answer": "the lecture's answer repeated",
@@ -45,6 +45,11 @@ def expect(holds: object, advice: str, misconception: str | None = None) -> None
         raise Mistake(advice, misconception)
 
 
+def described(error: BaseException) -> str:
+    """An error on one short line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+
+
 class Marks:
     """The marks of one test cell. Each part is earned or lost alone, and a loss says why."""
 
@@ -62,10 +67,7 @@ class Marks:
             tag = f" [{mistake.misconception}]" if mistake.misconception else ""
             print(f"Lost {points:g} for {subject}: {mistake}{tag}")
         except (Exception, SystemExit) as error:
-            said = " ".join(str(error).split())[:160]
-            print(
-                f"Lost {points:g} for {subject}: your answer raised {type(error).__name__}: {said}"
-            )
+            print(f"Lost {points:g} for {subject}: your answer raised {described(error)}")
         else:
             self.earned += points
 

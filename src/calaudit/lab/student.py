@@ -7,16 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from IPython.display import Markdown
 
 from .. import auditing
 from ..auditing import Audit
 from ..errors import InputError
-from ..reading.files import read_bytes
-from ..reading.lock import check_lock
+from ..reading.lock import MANIFEST, check_lock, fingerprint
 from ..reading.plan import AuditPlan
+from .kit import KIT
 
 VARIANTS = 12
 HOME = Path.cwd()  # The notebook's folder, even if the student later changes directory.
+RESTORE = (
+    "To get it back, run `calaudit lab` in the lab's folder, or unzip it from the bundle again."
+)
+
+last_opened: dict[str, str] = {}  # The archive from which `broken` and `result` were last made.
 
 
 def id_key(student_id: object) -> str:
@@ -34,12 +40,23 @@ def variant(student_id: str | int) -> int:
 
 
 def folder(name: str = "lab") -> Path:
-    for place in (HOME, HOME.parent):
-        if (place / "archives" / name).is_dir():
-            return place / "archives" / name
-    raise InputError(
-        "The archives folder is not beside this notebook. Move the notebook back to it."
-    )
+    """The archives beside the notebook or, where there are none, those in the package."""
+    places = [place / "archives" / name for place in (HOME, HOME.parent)]
+    return next((place for place in places if place.is_dir()), KIT / "archives" / name)
+
+
+def stamp(archives: Path) -> str:
+    """A short name for a set of archives, which differs from one course to another."""
+    return fingerprint((archives / MANIFEST).read_bytes())[:8]
+
+
+def expect_archives(wanted: str) -> None:
+    """Never let a course's notebook fall back on the archives of another course's package."""
+    if folder() == KIT / "archives" / "lab" and stamp(folder()) != wanted:
+        raise InputError(
+            "Your course's archives are not beside this notebook, and the installed calaudit has "
+            "other ones. Move the notebook back to its folder, and restart its kernel."
+        )
 
 
 def variant_path(number: int) -> Path:
@@ -62,26 +79,31 @@ def races(student_id: str) -> pd.DataFrame:
 
 def cases(student_id: str) -> pd.DataFrame:
     """The validated cases, with the plan's event as an `outcome` of 0 or 1."""
-    outcome = audit(student_id).cases.outcome.astype(int)
+    outcome = audit_file(archive(student_id)).cases.outcome.astype(int)
     return races(student_id)[["race", "condition", "probability"]].assign(outcome=outcome)
 
 
 def audit(student_id: str) -> Audit:
+    """The package's audit of the archive that an id picks, under the locked plan."""
+    last_opened["result"] = archive(student_id).name
     return audit_file(archive(student_id))
 
 
 def lecture() -> Audit:
+    """The audit of the lecture's archive."""
     return audit_file(folder("lecture") / "races.csv")
 
 
 def audit_file(path: Path) -> Audit:
     """A fresh audit, so that nothing done to an earlier result can change this one."""
     _locked(path)
+    _locked(path.with_name("plan.toml"))
     return auditing.audit(path, path.with_name("plan.toml"))
 
 
 def broken_copy(student_id: str) -> pd.DataFrame:
-    """The archive with three faults that the schema can see, and one edit that it cannot."""
+    """A copy of the archive that someone has tampered with."""
+    last_opened["broken"] = archive(student_id).name
     copy = races(student_id)
     rng = np.random.default_rng(list(hashlib.sha256(_locked(archive(student_id))).digest()))
     fourth = rng.choice(copy.index[copy["position"] == "4"])
@@ -93,8 +115,19 @@ def broken_copy(student_id: str) -> pd.DataFrame:
     return copy
 
 
+def data_card(name: str = "lab") -> Markdown:
+    return Markdown("###" + _locked(folder(name) / "README.md").decode())
+
+
 def _locked(path: Path) -> bytes:
-    data = read_bytes(path)
-    if not check_lock(path, data):
-        raise InputError(f"{path.name} is not locked: its manifest.json is missing. Restore it.")
+    for needed in (path, path.with_name(MANIFEST)):
+        if not needed.is_file():
+            raise InputError(f"{needed.name} is missing from {path.parent}. {RESTORE}")
+    data = path.read_bytes()
+    try:
+        listed = check_lock(path, data)
+    except InputError as error:
+        raise InputError(f"{error}\nDelete the changed file. {RESTORE}") from None
+    if not listed:
+        raise InputError(f"{path.name} is not locked. Delete its {MANIFEST}. {RESTORE}")
     return data.replace(b"\r\n", b"\n")

@@ -1,79 +1,83 @@
 """Two things to play with: the mixture of conditions, and the size of the sample."""
 
+import html
 from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
-import pandas as pd
+from IPython.display import HTML, display
 
 from ..auditing import Audit, audit
-from ..findings.record import plain
-from ..show import charts
-from ..show.drawing import live, spec_of
+from ..show import charts, pages
 from ..stats.margin import Margin
 from ..synthetic import forecaster
-from ..words import count, percent, points
+from ..words import count, percent
 
-Frame = tuple[pd.DataFrame, str]  # The bins to draw, and a sentence about them.
+Frame = tuple[Any, str]  # A chart, and a sentence about it.
+WIDGET = "application/vnd.jupyter.widget-view+json"
+STILL = """<div class="still-{id}"><p><b>A slider needs a running notebook.</b> To bring this one
+back, run the cells above and then this one. Here is its first picture.</p>{picture}</div>"""
 
 
-def mixture_slider(result: Audit, stratum: str | None = None) -> widgets.VBox:
-    """Change one condition's share of the cases, and watch the aggregate leave the diagonal."""
+class Explorer(widgets.VBox):
+    """Sliders over a picture, which any notebook program can show.
+
+    A saved notebook keeps no widget, so a still picture goes with it. The live widget hides it.
+    """
+
+    def __init__(self, sliders: list[widgets.Widget], frame: Callable[[], Frame]) -> None:
+        self.frame, self.caption, self.picture = frame, widgets.HTML(), widgets.HTML()
+        super().__init__([*sliders, self.caption, self.picture])
+        for slider in sliders:
+            slider.layout.width = "420px"
+            slider.observe(self.redraw, names="value")
+        self.redraw()
+
+    def redraw(self, _: Any = None) -> None:
+        chart, caption = self.frame()
+        self.caption.value = html.escape(caption)
+        hide_still = f"<style>.still-{self.model_id} {{ display: none }}</style>"
+        self.picture.value = hide_still + str(pages.picture(chart))
+
+    def _ipython_display_(self) -> None:
+        view = {"model_id": self.model_id, "version_major": 2, "version_minor": 0}
+        display({WIDGET: view, "text/plain": "A slider."}, raw=True)
+        picture = pages.small_picture(self.frame()[0])
+        display(HTML(STILL.format(id=self.model_id, picture=picture)))
+
+
+def mixture_slider(result: Audit, stratum: str | None = None) -> Explorer:
+    """Change one condition's share of the cases, and watch the aggregate."""
     view = result.view
     label = stratum or next(reversed(view.strata), "")
     view.remix(label, 0.5)  # Refuses an audit that has no such condition.
-    own = view.domain.mixture[label].share
+    own = view.strata[label].n / view.aggregate.n
     slider = widgets.IntSlider(round(100 * own), 0, 100, description=f"% {label}")
 
     def frame() -> Frame:
         rows = view.remix(label, slider.value / 100)
-        outside = int(rows["beyond_margin"].sum())
-        return rows, (
+        outside = int(abs(view.margin.side(rows["mean_probability"], rows["observed"])).sum())
+        return charts.reliability(rows, "The aggregate under another mixture", view.margin), (
             f"At {slider.value}% {label}: {count(outside, 'bin')} outside the margin, and the "
-            f"largest miss is {points(round(rows['gap'].abs().max(), 4))}. "
+            f"largest miss is {100 * rows['gap'].abs().max():.1f} points. "
             f"The archive is {percent(own)} {label}."
         )
 
-    return _redrawn([slider], frame, "The aggregate under another mixture", view.margin)
+    return Explorer([slider], frame)
 
 
-def sample_size_explorer() -> widgets.VBox:
+def sample_size_explorer() -> Explorer:
     """Watch how far a perfectly calibrated forecaster strays by chance alone."""
     sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000]
-    size = widgets.SelectionSlider(options=sizes, value=100, description="Cases")
+    size = widgets.SelectionSlider(options=sizes, value=50, description="Cases")
     seed = widgets.IntSlider(1, 1, 20, description="Sample")
 
     def frame() -> Frame:
         sample = audit(forecaster(size.value, seed=seed.value), bins=5).view.aggregate
         low, high = sample.ece_by_chance
-        return sample.bins, (
+        return charts.reliability(sample.bins, "A calibrated forecaster (synthetic)", Margin()), (
             f"With {size.value:,} cases this sample's ECE is {sample.metrics['ece']:.3f}. "
             f"Chance alone gives {low:.3f} to {high:.3f}."
         )
 
-    return _redrawn([size, seed], frame, "A calibrated forecaster (synthetic)", Margin())
-
-
-def _redrawn(
-    controls: list[widgets.Widget], frame: Callable[[], Frame], title: str, margin: Margin
-) -> widgets.VBox:
-    """The chart is built once. A move swaps its data, and the browser draws it."""
-    spec = spec_of(charts.reliability(frame()[0], title, margin))
-    caption, picture = widgets.Label(), widgets.Output(layout={"min_height": "420px"})
-
-    def redraw(_: Any = None) -> None:
-        table, caption.value = frame()
-        rows = charts.bin_rows(table)
-        fresh = {
-            "datasets": spec["datasets"] | {"bins": plain(rows)},
-            "description": charts.describe(rows),
-        }
-        picture.outputs = (
-            {"output_type": "display_data", "data": live(spec | fresh), "metadata": {}},
-        )
-
-    for control in controls:
-        control.layout.width = "420px"
-        control.observe(redraw, names="value")
-    redraw()
-    return widgets.VBox([*controls, caption, picture])
+    return Explorer([size, seed], frame)

@@ -12,9 +12,9 @@ def test_the_deck_fits_and_prints(page, cli, file, tmp_path):
     minutes = [
         re.search(r"(\d+) min", text)[1] for text in page.locator("aside.notes").all_text_contents()
     ]
-    assert (len(minutes), sum(map(int, minutes))) == (20, 50)
+    assert (len(minutes), sum(map(int, minutes))) == (21, 50)
     assert "car 27" not in page.content()
-    for number in range(20):
+    for number in range(21):
         page.evaluate(f"Reveal.slide({number})")
         slide = page.locator(".present > .slide")
         assert slide.evaluate("s => s.scrollHeight <= 720 && s.scrollWidth <= 1280"), number + 1
@@ -27,5 +27,5 @@ def test_the_deck_fits_and_prints(page, cli, file, tmp_path):
         "+40",
     ]
     page.goto(deck.as_uri() + "?print-pdf")
-    expect(page.locator(".pdf-page")).to_have_count(20)
+    expect(page.locator(".pdf-page")).to_have_count(21)
     assert not page.outside

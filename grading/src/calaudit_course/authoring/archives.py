@@ -15,7 +15,8 @@ from calaudit.stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
 SEED = 12
 CONDITIONS = ("dry", "wet")
-CLEARANCE = 0.02  # How far an interval's ends stay from the edge of the margin.
+TOLERANCE = 0.1
+CLEARANCE = 0.02  # How far an interval's ends stay from the tolerance.
 # Which of the five bins cancel, which condition's probabilities are too high, and which is scarce.
 CANCELLING: list[tuple[int, ...]] = [(1, 2), (2, 3), (1, 2, 3)]
 DESIGNS = list(product(CANCELLING, CONDITIONS, CONDITIONS))
@@ -154,20 +155,24 @@ def _is_clear(races: pd.DataFrame, cells: list[Cell]) -> bool:
     )
     view = audit(races, plan).view
     bins = view.table.sort_values(["lower", "stratum"])
-    low, high = (
-        bins["ci_low"] - bins["mean_probability"],
-        bins["ci_high"] - bins["mean_probability"],
-    )
-    inside = bins["possible_error"] < bins["margin"] - CLEARANCE
-    outside = np.maximum(low, -high) > bins["margin"] + CLEARANCE
-    open_ = (bins["possible_error"] > bins["margin"] + CLEARANCE) & (bins["gap"].abs() < 0.05)
+    stated, low, high = bins["mean_probability"], bins["ci_low"], bins["ci_high"]
+    inside = (_reach(bins) < TOLERANCE - CLEARANCE) & view.margin.holds(stated, low, high)
+    outside = np.maximum(low - stated, stated - high) > TOLERANCE + CLEARANCE
+    open_ = (_reach(bins) > TOLERANCE + CLEARANCE) & (bins["gap"].abs() < 0.05)
     by_eye = np.select([inside, outside, open_], [SUPPORTED, CONTRADICTED, UNDECIDED], "unclear")
     pooled = view.aggregate.bins
     return bool(
         list(bins["verdict"]) == list(by_eye) == [cell.verdict for cell in cells]
-        and (pooled["possible_error"] < pooled["margin"] - CLEARANCE).all()
+        and (pooled["verdict"] == SUPPORTED).all()
+        and (_reach(pooled) < TOLERANCE - CLEARANCE).all()
         and pooled["gap"].abs().max() < 0.015
     )
+
+
+def _reach(bins: pd.DataFrame) -> np.ndarray:
+    """How far each interval reaches from the stated probability."""
+    stated = bins["mean_probability"]
+    return np.maximum(bins["ci_high"] - stated, stated - bins["ci_low"])
 
 
 def _csv(races: pd.DataFrame) -> str:

@@ -1,0 +1,94 @@
+"""Reading a typed answer. The visible checks and the marks read it in the same way."""
+
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..stats.verdicts import VERDICTS
+from .marks import Mistake, expect
+
+
+def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:
+    """Equal, allowing for rounding to three decimals."""
+    try:
+        ours, theirs = np.asarray(wanted, dtype=float), np.asarray(got, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    return ours.shape == theirs.shape and bool(np.all(np.abs(ours - theirs) <= within))
+
+
+def word(answer: Any) -> str:
+    """An answer without its letter case, spacing or brackets, so that " (B)." is "b"."""
+    return " ".join(str(answer).casefold().replace("_", " ").split()).strip(".() ")
+
+
+def is_collection(answer: Any) -> bool:
+    return pd.api.types.is_list_like(answer) and isinstance(answer, Collection)
+
+
+def single(name: str, answer: Any) -> Any:
+    """The answer, if it is one value and not a list, an array or a column of them."""
+    expect(answer is not ..., f"replace the ... for {name} with your answer.")
+    if not is_collection(answer):
+        return answer
+    kind = "array" if isinstance(answer, np.ndarray) else type(answer).__name__
+    expect(np.size(answer) == 1, f"{name} should be one value, not a whole {kind}.")
+    way = ".item()" if isinstance(answer, np.ndarray | pd.Series | pd.Index) else "its index"
+    raise Mistake(f"{name} is a one-element {kind}, not a single value. Take it out with {way}.")
+
+
+def choice(name: str, answer: Any, options: Collection[str]) -> str:
+    """Which of the options the answer is."""
+    given, known = word(single(name, answer)), {word(option): option for option in options}
+    if given in known:
+        return known[given]
+    likely = get_close_matches(given, known, n=1, cutoff=0.75)
+    guess = f" Did you mean {known[likely[0]]!r}?" if likely else ""
+    raise Mistake(f"{name} is {answer!r:.40}. Use one of: {', '.join(map(repr, options))}.{guess}")
+
+
+def choices(name: str, answer: Any, options: Collection[str]) -> list[str]:
+    expect(is_collection(answer), f"{name} should be a list, in square brackets.")
+    expect(len(answer) > 0, f"{name} is an empty list.")
+    return [choice(f"an entry of {name}", entry, options) for entry in answer]
+
+
+def number(name: str, answer: Any) -> float:
+    try:
+        found = float(single(name, answer))
+    except (TypeError, ValueError):
+        found = np.nan
+    expect(np.isfinite(found), f"{name} should be a number, and it is {answer!r:.40}.")
+    return found
+
+
+def fraction(name: str, answer: Any) -> float:
+    found = number(name, answer)
+    expect(0 <= found <= 1, f"{name} is {found:g}. It should be from 0 to 1: write 45% as 0.45.")
+    return found
+
+
+def race(name: str, answer: Any, races: pd.DataFrame) -> str:
+    given = str(single(name, answer)).strip().upper()
+    advice = f"{name} looks like a row number. Give the id in that row's `race` column."
+    expect(not given.isdigit(), advice)
+    advice = f'{name} is {answer!r:.40}, and no race has that id. Ids look like "R0001".'
+    expect((races["race"] == given).any(), advice)
+    return given
+
+
+def verdicts(claims: Any) -> dict[str, list[str]]:
+    """Five verdicts for the dry, and five for the wet."""
+    advice = 'claims should be a dict with the keys "dry" and "wet".'
+    expect(isinstance(claims, Mapping | pd.Series | pd.DataFrame), advice)
+    given = {word(key): value for key, value in claims.items()}
+    expect({"dry", "wet"} <= set(given), advice)
+    found = {}
+    for condition in ("dry", "wet"):
+        name = f'claims["{condition}"]'
+        found[condition] = choices(name, given[condition], VERDICTS)
+        expect(len(found[condition]) == 5, f"{name} needs five verdicts, lowest bin first.")
+    return found

@@ -1,0 +1,40 @@
+"""How charts look in the lab's notebooks."""
+
+from typing import Any
+
+import altair as alt
+
+from ..show import charts, drawing
+from ..stats.margin import Margin
+
+# As styles, these titles give way to a student's own. Plain titles would be joined to them.
+TITLES = {"x": "Stated probability", "y": "Observed frequency"}
+
+
+def theme() -> Any:
+    """Dark ink on white in either of JupyterLab's themes, and the package's dry and wet."""
+    return {
+        "background": "white",
+        "usermeta": {"embedOptions": {"theme": None}},
+        "config": {
+            "range": {"category": charts.COLOURS, "symbol": charts.SHAPES},
+            "style": {f"backdrop-{name}": {"title": title} for name, title in TITLES.items()},
+        },
+    }
+
+
+def use() -> None:
+    alt.renderers.register("calaudit", drawing.bundle)
+    alt.renderers.enable("calaudit")
+    alt.theme.register("calaudit-lab", enable=True)(theme)
+
+
+def backdrop() -> Any:
+    """Square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
+    layers = charts.backdrop(Margin())
+    for layer in layers:
+        for name in TITLES:
+            channel = layer.encoding[name]
+            channel["title"] = alt.Undefined
+            channel["axis"] = channel["axis"] | {"style": f"backdrop-{name}"}
+    return alt.layer(*layers, width=charts.SIZE, height=charts.SIZE)

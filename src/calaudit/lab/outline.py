@@ -1,0 +1,90 @@
+"""Which cells of a lab notebook must run before a name is defined."""
+
+import json
+import re
+import symtable
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from .kit import KIT
+
+NOT_RUN = (
+    "`{}` is not defined, because its cell has not run since the notebook was opened or restarted. "
+    "Run these cells in order, and then this one again:"
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    heading: str
+    source: str
+    sets: list[str]
+    reads: set[str]
+
+
+def code_cell(heading: str, source: str) -> Cell:
+    """A cell, with the names that it sets, and those that it needs from other cells."""
+    try:
+        top = symtable.symtable(source, "cell", "exec")
+    except SyntaxError:  # IPython's own syntax, such as %time.
+        return Cell(heading, source, [], set())
+    made = [s for s in top.get_symbols() if s.is_assigned() or s.is_imported()]
+    sets = [symbol.get_name() for symbol in made]
+    return Cell(heading, source, sets, set(_globals_read(top)) - set(sets))
+
+
+def advice(error: NameError, notebook: dict[str, Any]) -> str | None:
+    """Say which cells to run, if this is one of the lab's notebooks and one of them sets the name.
+
+    `notebook` holds the notebook's variables, among which IPython keeps the cells run so far.
+    """
+    name, history = error.name or "", notebook.get("In", [""])
+    cells = _recognise(name, history)
+    running = code_cell("", history[-1])
+    if not cells or name in running.sets:
+        return None
+    wanted, steps = {name} | running.reads, []
+    for place, cell in reversed(list(enumerate(cells))):
+        earlier = {each for above in cells[:place] for each in above.sets}
+        if missing := [n for n in cell.sets if n in wanted - earlier and n not in notebook]:
+            later = f"under “{cell.heading}”, the cell that sets {', '.join(missing)}"
+            steps.append(f"  - {later if place else 'the first code cell'}")
+            wanted |= cell.reads
+    return "\n".join([NOT_RUN.format(name), *reversed(steps)])
+
+
+def _recognise(name: str, history: Collection[str]) -> list[Cell]:
+    """Of the notebooks that set this name, the one whose lines have been run most."""
+    run = {line for source in history for line in source.splitlines() if line.strip()}
+    own = {line for line in run if not line.startswith(("import ", "from "))}
+
+    def lines_run(cells: list[Cell]) -> int:
+        return len(own & {line for cell in cells for line in cell.source.splitlines()})
+
+    setting = [cells for cells in _notebooks() if any(name in cell.sets for cell in cells)]
+    return max(filter(lines_run, setting), key=lines_run, default=[])
+
+
+@cache
+def _notebooks() -> list[list[Cell]]:
+    notebooks = []
+    for path in sorted((KIT / "labs").glob("*.ipynb")):
+        heading, cells = "", []
+        for cell in json.loads(path.read_bytes())["cells"]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "code":
+                cells.append(code_cell(heading, source))
+            elif headings := re.findall(r"^#+ (.*?)(?: \(.*\))?$", source, re.MULTILINE):
+                heading = headings[-1]
+        notebooks.append(cells)
+    return notebooks
+
+
+def _globals_read(scope: symtable.SymbolTable) -> Iterator[str]:
+    for symbol in scope.get_symbols():
+        if symbol.is_referenced() and symbol.is_global():
+            yield symbol.get_name()
+    for inner in scope.get_children():
+        yield from _globals_read(inner)

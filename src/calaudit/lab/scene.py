@@ -1,0 +1,102 @@
+"""What a chart draws, read off its own axes as a person would read it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import altair as alt
+import numpy as np
+import vl_convert
+
+from ..show.drawing import VEGA_LITE
+
+Item = dict[str, Any]  # One thing in Vega's scenegraph. Its x and y are pixels in its panel.
+NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A straight scale from pixels to the values that its labels show."""
+
+    slope: float
+    start: float
+
+    def value(self, pixel: Any) -> Any:
+        return self.start + self.slope * pixel
+
+
+@dataclass
+class Scene:
+    across: list[Axis] = field(default_factory=list)
+    up: list[Axis] = field(default_factory=list)
+    points: list[Item] = field(default_factory=list)
+    spans: list[Item] = field(default_factory=list)  # Upright, at x, from y to y2.
+    texts: list[Item] = field(default_factory=list)
+
+
+def read(chart: alt.TopLevelMixin) -> Scene:
+    """Draw a chart, whatever Altair's settings are in this notebook, and list what can be seen."""
+    with alt.data_transformers.enable("default"), alt.theme.enable("none"):
+        spec = chart.to_dict(validate=False)
+    graph = vl_convert.vegalite_to_scenegraph(spec, vl_version=VEGA_LITE)["scenegraph"]
+    scene = Scene()
+    for mark, panel in _marks(graph, {}):
+        kind = mark["marktype"]
+        place = {"panel": id(panel), "layer": id(mark)}
+        items = [item | place for item in mark["items"] if _can_be_seen(item)]
+        if mark["role"] == "axis-label" and panel["orient"] in ("top", "bottom"):
+            scene.across += _axes(mark["items"], "x")
+        elif mark["role"] == "axis-label":
+            scene.up += _axes(mark["items"], "y")
+        elif mark["role"] != "mark":  # A legend, a title or a grid.
+            continue
+        elif kind == "symbol":
+            scene.points += items
+        elif kind == "text":
+            scene.texts += items
+        elif kind == "line":
+            scene.spans += [a | {"y2": b["y"]} for a, b in pairwise(items) if a["x"] == b["x"]]
+        else:
+            scene.spans += [i | {"x": i["x"] + i.get("width", 0) / 2} for i in items if "y2" in i]
+    return scene
+
+
+def numbers(item: Item) -> list[float]:
+    """The numbers in a text, such as 345 in "n=345"."""
+    return [float(found.replace(",", "")) for found in NUMBER.findall(str(item.get("text")))]
+
+
+def _marks(mark: Item, panel: Item) -> Iterator[tuple[Item, Item]]:
+    """Each mark, with the group that holds it."""
+    if mark["marktype"] != "group":
+        yield mark, panel
+        return
+    for group in mark["items"]:
+        for inner in group.get("items", []):
+            yield from _marks(inner, group)
+
+
+def _can_be_seen(item: Item) -> bool:
+    inked = any(item.get(ink) not in (None, "transparent") for ink in ("fill", "stroke"))
+    placed = item.get("x") is not None and item.get("y") is not None
+    return inked and placed and item.get("opacity") != 0 and item.get("size") != 0
+
+
+def _axes(labels: list[Item], direction: str) -> list[Axis]:
+    """An axis's scale, if its labels are evenly spaced numbers. "40" may mean 40%."""
+    labels = [label for label in labels if numbers(label)]
+    pixels = np.array([label[direction] for label in labels])
+    if len(set(pixels)) < 2:
+        return []
+    signs = [-1 if str(label["text"]).startswith(("-", "−")) else 1 for label in labels]
+    values = np.array([numbers(label)[0] for label in labels]) * signs
+    if (
+        all("%" in str(label["text"]) for label in labels)
+        or values.min() >= 0
+        and values.max() > 10
+    ):
+        values = values / 100
+    axis = Axis(*np.polyfit(pixels, values, 1))
+    return [axis] if np.allclose(axis.value(pixels), values, atol=0.006) else []

@@ -1,0 +1,116 @@
+"""Right and wrong answers in many styles, through the visible checks and the real hidden tests."""
+
+import re
+import tomllib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+from calaudit.lab.marks import TAG, Marks, Mistake
+from calaudit_course.authoring.misconceptions import MISCONCEPTIONS
+from calaudit_course.authoring.notebooks import read_source
+
+SOLUTIONS = tomllib.loads(Path(__file__).with_name("solutions.toml").read_text(encoding="utf-8"))
+CELLS = [
+    c for c in read_source(ROOT / "grading/notebooks/2-audit.md").cells if c.cell_type == "code"
+]
+TESTS = {c.id.split("-")[0]: c for c in CELLS if c.metadata.nbgrader.grade}
+ANSWERS = {cell.id: cell.source for cell in CELLS}
+
+
+@cache
+def solved(student_id="solution"):
+    """The notebook's variables once the worked solution has run."""
+    variables = {}
+    for cell in CELLS:
+        if cell not in TESTS.values() and not re.search(
+            r"ready|slider|start\(|\.diagram", cell.source
+        ):
+            exec(cell.source.replace('"solution"', repr(student_id)), variables)
+        elif "lab.start()" in cell.source:
+            exec(cell.source.replace("lab.start()", ""), variables)
+    return variables
+
+
+def attempt(question, code, capsys, student_id="solution"):
+    """What the check says (None if it passes), the mark, and the feedback."""
+    variables = dict(solved(student_id))
+    with suppress(Exception if "..." in code else ()):  # A scaffold fails on its last line.
+        exec(code, variables)
+    visible, hidden = TESTS[question].source.split("### BEGIN HIDDEN TESTS")
+    try:
+        exec(visible, variables)
+        said = None
+    except Mistake as mistake:
+        said = str(mistake)
+    capsys.readouterr()
+    exec(hidden, variables)
+    return said, variables["_marks"].earned, capsys.readouterr().out
+
+
+def named(kind):
+    listed = [(q, name, s) for q, all_ in SOLUTIONS[kind].items() for name, s in all_.items()]
+    assert len(listed) >= 40
+    return [pytest.param(q, solution, id=f"{q}-{name}") for q, name, solution in listed]
+
+
+@pytest.mark.parametrize(("question", "code"), named("right"))
+def test_a_right_answer_passes_its_check_and_earns_full_marks(question, code, capsys):
+    said, mark, feedback = attempt(question, code, capsys)
+    assert (said, mark) == (None, TESTS[question].metadata.nbgrader.points), feedback
+
+
+@pytest.mark.parametrize(("question", "wrong"), named("wrong"))
+def test_a_wrong_answer_loses_marks_and_is_told_why(question, wrong, capsys):
+    said, mark, feedback = attempt(question, wrong["code"], capsys)
+    assert mark == wrong["earns"] < TESTS[question].metadata.nbgrader.points, feedback
+    assert re.search(wrong["told"], feedback)
+    assert set(TAG.findall(feedback)) <= set(MISCONCEPTIONS)
+    if wrong.get("recorded"):
+        assert said is None
+    else:
+        assert re.search(wrong["told"], said)
+
+
+@pytest.mark.parametrize("question", TESTS)
+def test_an_untouched_scaffold_earns_nothing(question, capsys):
+    blank = re.sub(r"### BEGIN SOLUTION.*?### END SOLUTION", "", ANSWERS[question], flags=re.S)
+    said, mark, _ = attempt(question, blank, capsys)
+    assert mark == 0
+    assert re.search(r"replace (each|the) \.\.\.|does not return|should be a list", said)
+
+
+def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(capsys):
+    from calaudit import lab
+
+    for student_id in {lab.variant(number): str(number) for number in range(100)}.values():
+        variables = solved(student_id)
+        assert list(variables["judged"].my_verdict) == list(variables["result"].view.table.verdict)
+        for question, points in {"q3": 3, "q10": 4, "q11": 5}.items():
+            assert attempt(question, "", capsys, student_id)[:2] == (None, points)
+
+
+def test_practice_data_has_the_columns_and_types_that_the_student_sees():
+    from calaudit.lab import practice
+
+    cases = practice.cases(1)
+    for name, made in {
+        "races": practice.races(1, ["1", "DNF"]),
+        "cases": cases,
+        "aggregate": practice.table(cases),
+        "by_condition": practice.table(cases, split=True),
+    }.items():
+        assert list(made.dtypes.items()) == list(solved()[name].dtypes.items()), name
+
+
+def test_each_part_is_marked_alone(capsys):
+    marks = Marks()
+    with marks.part(2, "one"):
+        raise SystemExit
+    with marks.part(1, "two"):
+        print("noise")
+    assert repr(marks.total()) == "1.0"
+    assert "noise" not in capsys.readouterr().out

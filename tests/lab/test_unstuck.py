@@ -1,0 +1,96 @@
+"""What a student is told after a restart, after a change of id, and before handing in."""
+
+import re
+
+import nbformat
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from support import ROOT
+
+from calaudit import lab
+from calaudit.lab import check, reminders
+from calaudit.lab.marks import Mistake
+from calaudit_course.authoring.notebooks import read_source
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run a cell in a new IPython, and give what it printed."""
+    monkeypatch.setattr(lab, "start", lambda archives=None: None)
+    monkeypatch.setattr(lab, "mixture_slider", lambda result: None)
+    monkeypatch.setenv("NO_COLOR", "1")
+    shell = InteractiveShell()
+    shell.set_custom_exc((Exception,), reminders.remind)
+
+    def run(source):
+        capsys.readouterr()
+        shell.run_cell(source.partition("### BEGIN HIDDEN")[0], store_history=True)
+        return capsys.readouterr().out
+
+    return run
+
+
+def released(name="2-audit"):
+    cells = nbformat.read(ROOT / f"labs/{name}.ipynb", 4).cells
+    return {cell.id: cell.source for cell in cells if cell.cell_type == "code"}
+
+
+@pytest.mark.parametrize("name", ["1-walkthrough", "2-audit", "4-one-number", "5-repairs"])
+def test_after_a_restart_no_cell_gives_a_bare_name_error(name, run):
+    for source in reversed(released(name).values()):
+        assert "NameError" not in run(source), source
+
+
+def test_the_cells_to_run_are_named_in_order(run):
+    said = run(released()["q4"])
+    assert re.findall(r"  - (.*)", said) == [
+        "the first code cell",
+        "under “Week 12: where may this model be believed?”, the cell that sets STUDENT_ID",
+        "under “Part 3. The aggregate”, the cell that sets cases, EDGES",
+    ]
+    assert "“Q5. The error in one number”, the cell that sets ece" in run(released()["q5-ece"])
+    assert "NameError" in run("a_name_of_my_own")
+
+
+def test_an_unfilled_scaffold_says_so_without_a_traceback(run):
+    for name, source in released().items():
+        said = run(source.replace('STUDENT_ID = ""', 'STUDENT_ID = "a"'))
+        assert "Traceback" not in said, name
+        if name in ("q4", "q6", "q7"):
+            assert "replace each ..." in said
+
+
+def test_answers_for_an_earlier_archive_are_pointed_out(capsys):
+    assert lab.variant("a") != lab.variant("b")
+    answers = {"mix": lambda d, w, s: d + s * (w - d), "wet_season": 0.3, "breaking_share": 0.7}
+    lab.sealed("a"), lab.audit("a")
+    assert "Recorded" in check.mixture.run(answers | {"STUDENT_ID": "a"})
+    assert "⚠" not in capsys.readouterr().out
+
+    lab.sealed("b")
+    assert "Q3, Q8, Q10, Q11 and Q12 belong to that earlier" in capsys.readouterr().out
+    answers["STUDENT_ID"] = "b"
+    with pytest.raises(Mistake, match="`result` was made from"):
+        check.mixture.run(answers)
+    lab.audit("b")
+    assert f"earlier archive, {lab.archive('a').name}" in check.mixture.run(answers)
+    assert "Recorded" in check.mixture.run(answers | {"wet_season": 0.6})
+
+
+def test_readiness_reads_the_answers_and_says_what_it_cannot_see(run, home, monkeypatch):
+    notebook = read_source(ROOT / "grading/notebooks/2-audit.md")
+    *_, said = [run(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+    assert "Id   solution, which picks variant-" in said
+    assert said.count("Cannot see it") == 2 and "READY" not in said
+
+    def saved_with(q8, q12):
+        for cell in notebook.cells:
+            cell.source = {"q8-cancellation": q8, "q12-statement": q12}.get(cell.id, cell.source)
+        nbformat.write(notebook, home / "mine.ipynb")
+        return run("lab.ready()")
+
+    monkeypatch.setenv("JPY_SESSION_NAME", "somewhere/mine.ipynb")
+    said = saved_with("*Replace this line with your answer.*", "Too - short.")
+    assert re.search(r"Q8 .* 0 words.*Q12 .* 2 words.*NOT READY: see Q8 and Q12", said, re.DOTALL)
+    assert "\nREADY to hand in" in saved_with("word " * 70, "word " * 130)
+    assert "NOT READY: see Q5." in run("ece = lambda table: 0\nlab.ready()")
