@@ -112,9 +112,12 @@ def labels(cells: pd.Series) -> Labels:
 
 def texts(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Like `labels`, for a column with very many: only those that are not plain are tidied."""
-    codes, distinct = pd.factorize(cells.astype(TEXT), use_na_sentinel=False)
-    text = pd.Series(distinct).fillna("")
-    odd = ~text.str.fullmatch(r"[!#-~]+(?: [!#-~]+)*")
+    if isinstance(cells.array, pd.Categorical):
+        codes, distinct = cells.array.codes, cells.array.categories
+    else:
+        codes, distinct = pd.factorize(cells.astype(TEXT))
+    text = pd.concat([pd.Series(part, dtype=TEXT) for part in (distinct, [""])], ignore_index=True)
+    odd = ~text.str.fullmatch(r"(?:[!#-~]+(?: [!#-~]+)*)?")
     return codes, text.mask(odd, text[odd].map(tidy)) if odd.any() else text
 
 
@@ -181,8 +184,8 @@ def amounts(cells: pd.Series, beside: float = 0) -> Numbers:
 def blank(cells: pd.Series) -> np.ndarray:
     """Which cells hold nothing, or only spaces?"""
     if isinstance(cells.array, pd.Categorical):
-        found = labels(cells)
-        return found.spread(np.array([not name for name in found.names]))
+        codes, text = texts(cells)
+        return (text == "").to_numpy(bool)[codes]
     if cells.dtype.kind in "biufM":
         return cells.isna().to_numpy()
     return (cells.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)

@@ -105,15 +105,13 @@ class Columns:
         self.plan = replace(self.plan, dates=order)
         complaint = "is not a date or time like the others. 2026-03-01 is always understood"
         self._fault(name, read.unreadable, complaint)
-        self.typed.setdefault(name, read.value)
         return read.value
 
     def ids(self) -> list[np.ndarray]:
         """For each column of the id, a number that equal values share."""
         found = [cells.identities(self.rows[name]) for name in self.plan.id]
         for name, codes in zip(self.plan.id, found, strict=True):
-            distinct = pd.RangeIndex(codes.max() + 1)
-            self.typed[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
+            self.typed[name] = np.where(codes < 0, np.nan, codes)
         return found
 
     def conditions(self, may_cut: bool) -> dict[str, cells.Labels]:
@@ -129,11 +127,8 @@ class Columns:
             if cuts := self.plan.cuts_of(name):
                 read = cells.amounts(column, beside=cuts[-1])
                 self._fault(name, read.unreadable, "is not a plain number, so it is in no band")
-                self.typed.setdefault(name, read.value)
             elif has_levels:
                 self.typed[name] = schema.tidy_levels(column, self.plan).array
-            else:
-                self.typed.setdefault(name, found[name].category())
         return found
 
     def _numbers(self, role: str) -> cells.Numbers:

@@ -4,15 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
-from .cells import TEXT
 from .files import MAX_SLOW_BYTES, check_size, decode
 from .header import (
     SEARCH_ROWS,
@@ -24,16 +22,19 @@ from .header import (
     from_grid,
     named,
 )
+from .splitting import LARGE, split, split_tidy
 
 SEPARATORS = ",;\t| "
 MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t|:-]+\r?$", re.MULTILINE)
 
 
-def read_delimited(data: bytes, name: str, wanted: Sequence[str]) -> pd.DataFrame:
-    """The cells below the header as text, indexed by the row numbers that a spreadsheet shows."""
+def read_delimited(
+    data: bytes, name: str, wanted: Sequence[str], numeric: Sequence[str]
+) -> pd.DataFrame:
+    """The cells below the header, indexed by the row numbers that a spreadsheet shows."""
     if not data.isascii():
         data = decode(data, name).encode()
-    top = data[:1_000_000].decode(errors="replace")
+    top = data[:130_000].decode(errors="replace")
     try:
         if MARKDOWN_RULE.search(top[:20_000]):
             check_size(name, len(data), MAX_SLOW_BYTES)
@@ -43,7 +44,7 @@ def read_delimited(data: bytes, name: str, wanted: Sequence[str]) -> pd.DataFram
         if separator == " ":
             check_size(name, len(data), MAX_SLOW_BYTES)
             return from_grid(list(_rows(data.decode(), " ")), wanted, name)
-        return _parse(data, name, separator, layouts[separator], wanted)
+        return _parse(data, name, separator, layouts[separator], wanted, numeric)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"{name} cannot be read as a table: {str(error)[:200]}") from None
 
@@ -71,21 +72,25 @@ def _markdown(text: str) -> list[list[str]]:
 
 
 def _parse(
-    data: bytes, name: str, separator: str, top: list[list[str]], wanted: Sequence[str]
+    data: bytes,
+    name: str,
+    separator: str,
+    top: list[list[str]],
+    wanted: Sequence[str],
+    numeric: Sequence[str],
 ) -> pd.DataFrame:
     above = find_header(top, wanted)
     check_titles(top, above, wanted, name)
     quoted = all(line.startswith(b'"') for line in data[:100_000].splitlines()[above : above + 2])
     # With commas, a cell too many in each row is more likely a decimal comma than a row name.
     header = column_names(top, above, quoted) if quoted or separator != "," else top[above]
-    table, uneven = _split(data, len(header), separator, threads=len(data) > 10_000_000)
-    if None in uneven:  # Only a single thread can say which rows they are.
-        table, uneven = _split(data, len(header), separator, threads=False)
-    total = len(table) + len(uneven)
-    if b'"' in data:
-        _check_quotes(data, name, separator, total)
-    frame = table.to_pandas(types_mapper={pa.large_string(): pd.api.types.pandas_dtype(TEXT)}.get)
-    frame.index = pd.RangeIndex(1, total + 1).delete(np.array(list(uneven), dtype=int) - 1)
+    if len(data) > LARGE and above == 0:
+        with suppress(pa.ArrowInvalid):  # An untidy file is read again below, as plain text.
+            frame = split_tidy(data, separator, header, top[1:], numeric)
+            _check_quotes(data, name, separator, len(frame) + 1)
+            return frame
+    frame, uneven = split(data, separator, len(header))
+    _check_quotes(data, name, separator, len(frame) + len(uneven))
     frame = frame.loc[above + 2 :]
     below = {n: next(_rows(text, separator), []) for n, text in uneven.items() if n > above + 1}
     if below:
@@ -97,36 +102,10 @@ def _parse(
     return frame
 
 
-def _split(
-    data: bytes, width: int, separator: str, threads: bool
-) -> tuple[pa.Table, dict[int, str]]:
-    """The rows that are as wide as the header, and the text of the others by row number."""
-    places, uneven = [str(place) for place in range(width)], {}
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        uneven[row.number] = row.text
-        return "skip"
-
-    table = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(column_names=places, use_threads=threads),
-        arrow_csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=b'"' in data,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(places, pa.large_string()),
-            strings_can_be_null=True,
-            null_values=[""],
-        ),
-    )
-    return table, uneven
-
-
 def _check_quotes(data: bytes, name: str, separator: str, rows: int) -> None:
     """A quote that is never closed swallows the rows after it. Refuse that; lose nothing."""
+    if b'"' not in data:
+        return
     lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
     if lines + (data[-1:] not in b"\r\n") == rows:
         return

@@ -62,7 +62,8 @@ def read_tables(sources: Source | Sequence[Source], plan: AuditPlan) -> list[Tab
         sources = [sources]
     if not sources:
         raise InputError("Give at least one file.")
-    tables = [read_table(source, plan.columns, plan.sheet) for source in sources]
+    numeric = plan.split("probability") + plan.split("reference")
+    tables = [read_table(source, plan.columns, plan.sheet, numeric) for source in sources]
     seen: dict[str | None, Origin] = {}
     for origin in (table.origin for table in tables if table.origin.sha256):
         if (first := seen.setdefault(origin.sha256, origin)) is not origin:

@@ -69,11 +69,11 @@ def schema(plan: AuditPlan | str | Path, *, tidy: bool = True) -> pa.DataFrameSc
     unique = bool(plan.id) and not plan.keep and plan.cluster != plan.id
     for place, name in enumerate(plan.id):
         columns[name] = pa.Column(
-            "category",
+            str if tidy else None,
             unique=unique and len(plan.id) == 1,
             report_duplicates="exclude_first",
             nullable=place > 0,
-            coerce=True,
+            coerce=tidy,
         )
     for name in plan.by if plan.levels else ():
         complaint = f"is not one of the plan's conditions ({', '.join(plan.levels)})"
@@ -109,10 +109,10 @@ def schema(plan: AuditPlan | str | Path, *, tidy: bool = True) -> pa.DataFrameSc
 
 
 def check(frame: pd.DataFrame, plan: AuditPlan) -> list[Fault]:
-    """Check columns that have been read, and return every fault."""
+    """Check the columns that have been read, and return every fault."""
     declared = schema(plan, tidy=False)
     if unread := [name for name in declared.columns if name not in frame]:
-        declared = declared.remove_columns(unread)  # A later file may have no outcomes yet.
+        declared = declared.remove_columns(unread)
     try:
         declared.validate(frame, lazy=True, inplace=True)
     except pa.errors.SchemaErrors as errors:

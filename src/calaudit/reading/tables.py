@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,10 +66,18 @@ class Table:
         return self.frame.iloc[:, locate(name, self.header, self.origin.name)]
 
 
-def read_table(source: Source, wanted: Sequence[str] = (), sheet: str | None = None) -> Table:
-    """Read one source. The wanted columns show which row is the header, and which sheet."""
+def read_table(
+    source: Source,
+    wanted: Sequence[str] = (),
+    sheet: str | None = None,
+    numeric: Sequence[str] = (),
+) -> Table:
+    """Read one source. The wanted columns show which row is the header, and which sheet.
+
+    The cells of `numeric` columns may come as floats in place of their text, which is quicker.
+    """
     if isinstance(source, str | Path | Upload):
-        table = _read_file(source, wanted, sheet)
+        table = _read_file(source, wanted, sheet, numeric)
     else:
         table = Table(_as_pandas(source), Origin("the table"))
     _check_rows(table.origin.name, len(table.frame))
@@ -99,7 +108,9 @@ def _from_arrow(table: pyarrow.Table) -> pd.DataFrame:
     return table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
 
 
-def _read_file(source: str | Path | Upload, wanted: Sequence[str], sheet: str | None) -> Table:
+def _read_file(
+    source: str | Path | Upload, wanted: Sequence[str], sheet: str | None, numeric: Sequence[str]
+) -> Table:
     path = Path(source.name) if isinstance(source, Upload) else Path(source).expanduser()
     data = source.data if isinstance(source, Upload) else read_bytes(path)
     name, suffix, title = path.name, path.suffix.lower(), None
@@ -110,17 +121,19 @@ def _read_file(source: str | Path | Upload, wanted: Sequence[str], sheet: str | 
     locked = not isinstance(source, Upload) and check_lock(path, data)
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
-    if suffix in WORKBOOKS:
-        from .workbook import read_workbook
+    with ThreadPoolExecutor(1) as beside:
+        digest = beside.submit(hashlib.sha256, data)
+        if suffix in WORKBOOKS:
+            from .workbook import read_workbook
 
-        frame, title = read_workbook(data, name, wanted, sheet)
-    elif suffix in JSON:
-        frame = read_json(decode(data, name), name, wanted, lines=suffix != ".json")
-    elif suffix in (".parquet", ".pq"):
-        frame = _read_parquet(data, name)
-    else:
-        frame = read_delimited(data, name, wanted)
-    return Table(frame, Origin(name, hashlib.sha256(data).hexdigest(), locked), title)
+            frame, title = read_workbook(data, name, wanted, sheet)
+        elif suffix in JSON:
+            frame = read_json(decode(data, name), name, wanted, lines=suffix != ".json")
+        elif suffix in (".parquet", ".pq"):
+            frame = _read_parquet(data, name)
+        else:
+            frame = read_delimited(data, name, wanted, numeric)
+    return Table(frame, Origin(name, digest.result().hexdigest(), locked), title)
 
 
 def _read_parquet(data: bytes, name: str) -> pd.DataFrame:
@@ -157,8 +170,8 @@ def _headers_again(table: Table, wanted: Sequence[str]) -> np.ndarray:
         return np.arange(0)
     name = table.header[places[0]]
     spellings = [name, name.lower(), name.title(), name.upper(), "\ufeff" + name]
-    rows = np.flatnonzero(table.frame.iloc[:, places[0]].astype(cells.TEXT).isin(spellings))
+    rows = np.flatnonzero(table.frame.iloc[:, places[0]].isin(spellings))
     for place, name in enumerate(table.header):
-        found = table.frame.iloc[rows, place]
+        found = table.frame.iloc[rows, place].astype(cells.TEXT)
         rows = rows[cells.blank(found) | (found.map(name_key) == name_key(name)).to_numpy(bool)]
     return rows

@@ -19,7 +19,7 @@ def times(column: pd.Series, order: str | None) -> tuple[cells.Numbers, str | No
     none = np.zeros(len(column), dtype=bool)
     if column.dtype.kind == "M":
         return cells.Numbers(_since_1970(pd.to_datetime(column, utc=True)), none, none), order
-    first = cells.numbers(column.dropna().iloc[:1000])
+    first = cells.numbers(column.iloc[:: len(column) // 1000 + 1])
     if first.unreadable.sum() <= np.isfinite(first.value).sum():
         return cells.numbers(column), order
     codes, text = cells.texts(column)

@@ -1,0 +1,71 @@
+"""Splitting text into cells with Arrow, which is what makes a large file quick to read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from .cells import TEXT
+from .header import Grid, matches
+
+LARGE = 2_000_000  # Bytes.
+FEW_LABELS = 25
+
+
+def split(data: bytes, separator: str, width: int) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The rows of this width as text, and the lines of the others. Both go by row number."""
+    types = {str(place): pa.large_string() for place in range(width)}
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        uneven[row.number] = row.text
+        return "skip"
+
+    parse = _parse_options(data, separator)
+    parse.invalid_row_handler = set_aside
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=list(types), use_threads=False),  # Threads lose row numbers.
+        parse,
+        csv.ConvertOptions(column_types=types, strings_can_be_null=True, null_values=[""]),
+    )
+    frame = _to_pandas(table)
+    numbers = pd.RangeIndex(1, len(table) + len(uneven) + 1)
+    frame.index = numbers.delete(np.array(list(uneven), dtype=int) - 1)
+    return frame, uneven
+
+
+def split_tidy(
+    data: bytes, separator: str, header: list[str], first: Grid, numeric: Sequence[str]
+) -> pd.DataFrame:
+    """Read numbers straight into floats, and store each repeated label once.
+
+    Raises ArrowInvalid at an uneven row, or a cell of a `numeric` column that is not a number.
+    """
+    types = {}
+    for place in range(len(header)):
+        few = len({row[place] for row in first if place < len(row)}) <= FEW_LABELS
+        types[str(place)] = pa.dictionary(pa.int32(), pa.string()) if few else pa.large_string()
+    types |= {str(place): pa.float64() for name in numeric for place in matches(name, header)}
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=list(types), skip_rows_after_names=1),
+        _parse_options(data, separator),
+        csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False),
+    )
+    frame = _to_pandas(table)
+    frame.columns, frame.index = header, pd.RangeIndex(2, len(frame) + 2)
+    return frame
+
+
+def _parse_options(data: bytes, separator: str) -> csv.ParseOptions:
+    return csv.ParseOptions(
+        delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False
+    )
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    text = {pa.large_string(): pd.api.types.pandas_dtype(TEXT)}
+    return table.to_pandas(types_mapper=text.get, split_blocks=True)
