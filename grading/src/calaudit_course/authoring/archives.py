@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 from calaudit.auditing import audit
 from calaudit.reading.files import write_new
@@ -98,7 +100,7 @@ def variants(seed: int) -> list[pd.DataFrame]:
     for number in rng.permutation(len(DESIGNS)):
         while True:
             cells = _design(rng, *DESIGNS[number])
-            races = _races(cells, rng)
+            races = _dealt(_races(cells, rng), np.random.default_rng([seed, number]))
             if _is_clear(races, cells):
                 found.append(races)
                 break
@@ -148,6 +150,25 @@ def _races(cells: list[Cell], rng: np.random.Generator) -> pd.DataFrame:
     return races
 
 
+def _dealt(races: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Deal each cell's probabilities among its races, so that no part of a bin has its own miss."""
+    happened = races["position"].isin(["1", "2", "3"]).to_numpy()
+    stated = races["probability"].to_numpy(copy=True)
+    for rows in races.groupby(["condition", np.round(100 * stated) // 20]).indices.values():
+        p, won = np.sort(stated[rows]), happened[rows]
+        succeeds = _spread(p, won.sum())
+        stated[rows[won]] = rng.permutation(p[succeeds])
+        stated[rows[~won]] = rng.permutation(p[~succeeds])
+    return races.assign(probability=stated)
+
+
+def _spread(p: np.ndarray, successes: int) -> np.ndarray:
+    """Which of these rising probabilities succeed: one each time that the expected count rises."""
+    shift = brentq(lambda by: expit(logit(p) + by).sum() - successes, -20, 20)
+    expected = np.cumsum(expit(logit(p) + shift))
+    return np.diff(np.round(expected), prepend=0) > 0
+
+
 def _is_clear(races: pd.DataFrame, cells: list[Cell]) -> bool:
     """Does the package give the intended verdicts, and would a reader of the diagram agree?"""
     plan = AuditPlan(
@@ -160,9 +181,12 @@ def _is_clear(races: pd.DataFrame, cells: list[Cell]) -> bool:
     outside = np.maximum(low - stated, stated - high) > TOLERANCE + CLEARANCE
     open_ = (_reach(bins) > TOLERANCE + CLEARANCE) & (bins["gap"].abs() < 0.05)
     by_eye = np.select([inside, outside, open_], [SUPPORTED, CONTRADICTED, UNDECIDED], "unclear")
-    pooled = view.aggregate.bins
+    pooled, cancelling = view.aggregate.bins, bins[outside]
+    start, end = cancelling["lower"].min(), cancelling["upper"].max()
+    ranges = [miss for miss in view.domain.misses if miss.kind == "range"]
     return bool(
         list(bins["verdict"]) == list(by_eye) == [cell.verdict for cell in cells]
+        and all(start <= miss.lower and miss.upper <= end for miss in ranges)
         and (pooled["verdict"] == SUPPORTED).all()
         and (_reach(pooled) < TOLERANCE - CLEARANCE).all()
         and pooled["gap"].abs().max() < 0.015
