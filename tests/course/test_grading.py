@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from calaudit.lab.marks import MISCONCEPTIONS
 from calaudit_course.authoring.bundle import Software, kept_software, write_bundle
+from calaudit_course.authoring.misconceptions import MISCONCEPTIONS
 from calaudit_course.authoring.simulate import personas, simulate
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
 from calaudit_course.grading import grade

@@ -96,7 +96,11 @@ class Course:
 
     @cached_property
     def config(self) -> Config:
-        return PyFileConfigLoader("nbgrader_config.py", str(self.root)).load_config()
+        path = self.root / "nbgrader_config.py"
+        try:
+            return PyFileConfigLoader(path.name, str(self.root)).load_config()
+        except Exception as error:  # It is the instructor's own Python, so any error can come.
+            raise InputError(f"{path} does not run. {type(error).__name__}: {error}") from None
 
     def folders(self, assignment: str = ASSIGNMENT) -> CourseDirectory:
         return CourseDirectory(config=self.config, root=str(self.root), assignment_id=assignment)

@@ -32,6 +32,8 @@ from .running.failures import FailedRun
 from .running.records import Record, Stamps
 from .running.template import Template, parse_upload
 
+SECOND_CHANCE = ("timeout", "kernel-died")
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -39,14 +41,7 @@ class Attempt:
     stamp: str
     upload: str
     result: NotebookNode | FailedRun
-
-    @property
-    def deserves_another(self) -> bool:
-        """Whether a busy or stalled machine may have cost marks."""
-        if isinstance(self.result, FailedRun):
-            return self.result.status in ("timeout", "kernel-died")
-        earned, points = automatic_marks(self.result)
-        return earned < points and any(map(ran_late, self.result.cells))
+    may_have_stalled: bool  # If so, a busy machine may be what cost marks.
 
 
 class Grader:
@@ -68,20 +63,22 @@ class Grader:
         try:
             result = self.running.run(self._arranged(student, data))
             nbformat.validate(result)
+            earned, points = automatic_marks(result)
+            stalled = earned < points and any(map(ran_late, result.cells))
         except FailedRun as failure:
-            result = failure.with_traceback(None)
+            result, stalled = failure.with_traceback(None), failure.status in SECOND_CHANCE
         except OSError:  # A full disk, say, which is no fault of this notebook.
             raise
         except Exception as error:
-            result = _unforeseen(error)
-        return Attempt(student, stamp, records.sha256(data), result)
+            result, stalled = _unforeseen(error), False
+        return Attempt(student, stamp, records.sha256(data), result, stalled)
 
     def attempts(self, students: list[str], jobs: int) -> Generator[Attempt, None, None]:
         """Each student's attempt as it ends. One that ran out of time is run again, alone."""
         again, pool = [], ThreadPoolExecutor(jobs)
         try:
             for future in as_completed([pool.submit(self.attempt, name) for name in students]):
-                if future.result().deserves_another:
+                if future.result().may_have_stalled:
                     again.append(future.result().student)
                 else:
                     yield future.result()

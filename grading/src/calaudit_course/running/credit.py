@@ -126,7 +126,7 @@ def _changed(name: str, before: Record, now: Record) -> bool:
     if name not in before.answers:
         return True
     old, new = before.answers[name], now.answers[name]
-    return old.archive != new.archive or (now.upload != before.upload and old != new)
+    return old.archive != new.archive or (now.upload != before.upload and old.digest != new.digest)
 
 
 def _remember(grade: Grade, comments: list[Comment], before: Record, now: Record) -> None:

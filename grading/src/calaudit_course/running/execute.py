@@ -23,6 +23,7 @@ from .limits import Run
 from .processes import INSIDE, Converter, Launcher, Process
 
 HIDDEN = re.compile(r"^.*BEGIN HIDDEN TESTS.*\n((?s:.*?))^.*END HIDDEN TESTS.*$", re.MULTILINE)
+ARCHIVE = re.compile(r"variant-\d\d\.csv")
 NOTEBOOK_BYTES = 10_000_000
 CUT = "[Output left out: the notebook passed the limit for grading.]\n"
 
@@ -33,7 +34,7 @@ class Trial:
 
     mark: float
     outputs: list[dict[str, Any]]
-    declared: list[str] | None  # The student id that was in force, and its archive.
+    declared: tuple[str, str] | None  # The student id that was in force, and its archive.
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def _best(trials: list[Trial]) -> Trial:
 
 def _ids(trials: list[list[Trial]]) -> list[list[str]]:
     """The ids under which marks were given. The first is the one in force at the last check."""
-    at_checks = [own[0] for own in reversed(trials)]
+    last_check = [own[0] for own in trials[-1:]]
     kept = [_best(own) for own in trials]
-    found = [trial.declared for trial in [*at_checks[:1], *kept] if trial.declared]
-    return [declared for n, declared in enumerate(found) if declared not in found[:n]]
+    found = dict(trial.declared for trial in [*last_check, *kept] if trial.declared)
+    return [[own, archive] for own, archive in found.items() if ARCHIVE.fullmatch(archive)]

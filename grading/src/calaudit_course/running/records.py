@@ -36,7 +36,7 @@ class Answer:
 
     @property
     def digest(self) -> str:
-        return sha256([self.text, self.attachments, self.archive])[:16]
+        return sha256([self.text.split(), self.attachments, self.archive])[:16]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,6 @@ class Record:
     @classmethod
     def load(cls, course: Course, student: str) -> Self:
         stored = course.load(f"records/{student}.json") or {}
-        stored.pop("feedback", None)  # SHIM
         answers = {name: Answer(**own) for name, own in stored.pop("answers", {}).items()}
         earlier = {name: Earlier(**own) for name, own in stored.pop("earlier", {}).items()}
         return cls(**stored, answers=answers, earlier=earlier)
@@ -77,15 +76,12 @@ class Record:
         """Is it for this very submission, and are its notebook and its marks still in place?"""
         if self.stamp != stamp or self.failure:
             return self.stamp == stamp
-        return course.autograded(student).is_file() and auto_scores(book, student) == self.scores
-
-
-def auto_scores(book: Gradebook, student: str) -> dict[str, float | None]:
-    try:
-        found = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student)
-    except MissingEntry:
-        return {}
-    return {grade.name: grade.auto_score for grade in found.grades}
+        try:
+            grades = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student).grades
+        except MissingEntry:
+            return False
+        saved = {grade.name: grade.auto_score for grade in grades if grade.name in self.scores}
+        return saved == self.scores and course.autograded(student).is_file()
 
 
 def declared(notebook: NotebookNode) -> Declared | None:
@@ -172,22 +168,3 @@ def check_released(course: Course, template: Template) -> None:
             "The tests in source/ have changed since they were released. "
             f"First run: calaudit course bundle {course.root}"
         )
-
-
-# SHIM
-def load(course: Course, student: str) -> dict[str, Any]:
-    return {"feedback": None} | (course.load(f"records/{student}.json") or {})
-
-
-def store(course: Course, student: str, record: dict[str, Any]) -> None:
-    course.store(f"records/{student}.json", **record)
-
-
-def stamps(course: Course, template: Template) -> dict[str, str]:
-    found = Stamps(course, template)
-    return {student: found.now(student) for student in course.students()}
-
-
-def is_current(course: Course, student: str, stamp: str) -> bool:
-    record = Record.load(course, student)
-    return record.stamp == stamp and bool(record.failure or course.autograded(student).is_file())

@@ -35,5 +35,6 @@ class Channel:
             return json.loads(line)["answer"]
 
     def _send(self, message: dict[str, Any]) -> None:
-        self.outgoing.write(json.dumps(message, default=str).encode() + b"\n")
+        text = json.dumps(message, default=str, ensure_ascii=False)
+        self.outgoing.write(text.encode(errors="replace") + b"\n")
         self.outgoing.flush()
