@@ -31,6 +31,8 @@ c.Spawner.args = [
     """--ServerApp.tornado_settings={
         "headers": {"Content-Security-Policy": "frame-ancestors 'self'"}
     }""",
+    # A login shell would reset PATH, and so lose the calaudit and nbgrader commands.
+    """--ServerApp.terminado_settings={"shell_command": ["/bin/bash"]}""",
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
