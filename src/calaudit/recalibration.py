@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .auditing import PlanSource, resolve_plan
+from .auditing import PlanSource, resolve_plan, takes_plan_options
 from .errors import InputError
 from .findings.diagnostics import score_table
 from .reading.cases import read_cases
@@ -46,12 +46,14 @@ class Recalibration:
     def apply(self, *, probability: ArrayLike, by: ArrayLike | None = None) -> np.ndarray:
         """Repair new probabilities.
 
-        Args:
-            probability: from 0 to 1. With classes, one column for each.
-            by: each case's condition, where the map was fitted by condition.
+        Parameters
+        ----------
+        probability : from 0 to 1. With classes, one column for each.
+        by : each case's condition, where the map was fitted by condition.
 
-        Example:
-            >>> repair.apply(probability=[0.65, 0.65], by=["dry", "wet"])
+        Examples
+        --------
+        >>> repair.apply(probability=[0.65, 0.65], by=["dry", "wet"])
         """
         classes = len(self.plan.split("classes"))
         p = probabilities(probability, ndim=2 if classes else 1)
@@ -70,12 +72,14 @@ class Recalibration:
     def apply_to(self, source: Source, **options: Any) -> pd.DataFrame:
         """A file's or DataFrame's rows as they are, with the repaired probabilities added.
 
-        Args:
-            source: a path or a DataFrame, which is read as the map's own cases were.
-            options: `probability`, `odds`, `by`, `scale` or `sheet`, where this file differs.
+        Parameters
+        ----------
+        source : a path or a DataFrame, which is read as the map's own cases were.
+        options : `probability`, `odds`, `by`, `scale` or `sheet`, where this file differs.
 
-        Example:
-            >>> repair.apply_to("next-week.csv")["recalibrated"]
+        Examples
+        --------
+        >>> repair.apply_to("next-week.csv")["recalibrated"]
         """
         new = read_forecasts(source, resolve_plan(self.plan, options)[0])
         p, table = new.probability, new.table
@@ -129,6 +133,7 @@ class Recalibration:
         )
 
 
+@takes_plan_options
 def recalibrate(
     source: Source | Sequence[Source],
     plan: PlanSource = None,
@@ -140,21 +145,25 @@ def recalibrate(
 
     Leaving the probabilities alone wins unless it is clearly beaten.
 
-    Args:
-        source, plan, options: as for `audit`.
-        method: "temperature", "platt" or "isotonic". This overrides the choice, and fits that
-            method for each condition in `by`.
+    Parameters
+    ----------
+    source, plan, options : as for `audit`.
+    method : "temperature", "platt" or "isotonic". This overrides the choice, and fits that
+        method for each condition in `by`.
 
-    Example:
-        >>> repair = calaudit.recalibrate("forecasts.csv", by="condition")
-        >>> repair.save("map.json")
+    Examples
+    --------
+    >>> repair = calaudit.recalibrate("forecasts.csv", by="condition")
+    >>> repair.save("map.json")
     """
     plan, _, _ = resolve_plan(plan, options)
     allowed = maps.METHODS[:2] if plan.classes else maps.METHODS
     if method not in (None, *allowed):
         raise InputError(f"method must be one of {', '.join(allowed)}, not {method!r}.")
     cases = read_cases(source, plan)
-    trial = holdout.trial(cases.probability, cases.outcome, cases.stratum, cases.time)
+    trial = holdout.trial(
+        cases.probability, cases.outcome, cases.stratum, cases.time, cases.cluster
+    )
     by_condition = trial.winner.by_condition if method is None else len(cases.labels) > 1
     method = method or trial.winner.method
     by_condition &= method != "none"

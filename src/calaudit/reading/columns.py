@@ -184,10 +184,3 @@ class Columns:
 
     def _fault(self, name: str, rows: np.ndarray, complaint: str) -> None:
         self.faults.append(Fault([name], rows, complaint))
-
-
-def read_columns(source: Any, plan: AuditPlan) -> None:
-    """The lab's old name for checking a table. Use `cases.read_cases`."""
-    import importlib
-
-    importlib.import_module("calaudit.reading.cases").read_cases(source, plan)

@@ -46,14 +46,16 @@ class Schema(pa.DataFrameSchema):
 def schema(plan: AuditPlan | str | Path, *, tidy: bool = True) -> pa.DataFrameSchema:
     """The schema that an audit under this plan checks its rows against.
 
-    Args:
-        plan: an `AuditPlan`, or the path of a plan.
-        tidy: first read labels and prices as an audit does, so that "Dry " is "dry" and "P3" is 3.
+    Parameters
+    ----------
+    plan : an `AuditPlan`, or the path of a plan.
+    tidy : first read labels and prices as an audit does, so that "Dry " is "dry" and "P3" is 3.
 
-    Example:
-        >>> schema = calaudit.schema("archives/lecture/plan.toml")
-        >>> print(schema)
-        >>> schema.validate(pd.read_csv("archives/lecture/races.csv"), lazy=True)
+    Examples
+    --------
+    >>> schema = calaudit.schema("archives/lecture/plan.toml")
+    >>> print(schema)
+    >>> schema.validate(pd.read_csv("archives/lecture/races.csv"), lazy=True)
     """
     plan = plan if isinstance(plan, AuditPlan) else AuditPlan.load(plan)
 

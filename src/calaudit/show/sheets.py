@@ -1,10 +1,30 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""CSV that is safe to open in a spreadsheet. It is made a column at a time, for speed."""
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
-from ..reading.files import spreadsheet_text
+from ..reading.cells import TEXT
+from ..reading.files import FORMULA_START, spreadsheet_text
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    safe = frame.astype(object).map(spreadsheet_text).rename(columns=spreadsheet_text)
-    return safe.to_csv(index=False, lineterminator="\n")
+    header = _written(pd.Series(list(frame.columns), dtype=object))
+    columns = [pa.array(_written(column), pa.large_string()) for _, column in frame.items()]
+    lines = compute.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
+    return "\n".join([",".join(header), *lines.to_pylist(), ""])
+
+
+def _written(column: pd.Series) -> pd.Series:
+    """Each cell as the file holds it."""
+    if column.dtype == float:
+        digits = pa.array(column).cast(pa.string())
+        return (
+            pd.Series(digits, dtype=TEXT).fillna("").str.replace(r"^(-?\d+)$", r"\1.0", regex=True)
+        )
+    text = column.astype(TEXT).fillna("").reset_index(drop=True)
+    if (risky := text.str.match(FORMULA_START)).any():
+        text = text.mask(risky, text[risky].map(spreadsheet_text))
+    if (quoted := text.str.contains('[",\r\n]')).any():
+        text = text.mask(quoted, '"' + text.str.replace('"', '""') + '"')
+    return text

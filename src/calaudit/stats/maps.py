@@ -10,6 +10,7 @@ from .isotonic import corp
 
 METHODS = ("none", "temperature", "platt", "isotonic")
 FLOOR = 1e-6  # No repair reads or writes a probability nearer than this to 0 or 1.
+STEP = 0.002  # Logits this close are fitted as one point, which moves no result by 0.00001.
 Parameters = dict[str, Any]
 
 
@@ -19,10 +20,13 @@ def clip(p: np.ndarray) -> np.ndarray:
 
 def fit(method: str, p: np.ndarray, y: np.ndarray) -> Parameters:
     """Fit one map. With several classes, p has a column for each and y is the class's number."""
+    if method == "temperature" and p.ndim == 1:
+        slope, _ = _logistic(logit(clip(p)), y, bounds=[(0.01, 100), (0, 0)])
+        return {"temperature": 1 / slope}
     if method == "temperature":
-        return {"temperature": _temperature(_logits(p), y.astype(np.intp))}
+        return {"temperature": _temperature(np.log(clip(p)), y.astype(np.intp))}
     if method == "platt":
-        slope, intercept = _logistic(logit(clip(p)), y)
+        slope, intercept = _logistic(logit(clip(p)), y, bounds=[(-100, 100)] * 2)
         return {"slope": slope, "intercept": intercept}
     if method == "isotonic":
         curve = corp(probability=p, outcome=y)
@@ -31,18 +35,15 @@ def fit(method: str, p: np.ndarray, y: np.ndarray) -> Parameters:
 
 
 def apply(method: str, parameters: Parameters, p: np.ndarray) -> np.ndarray:
+    if method == "temperature" and p.ndim == 1:
+        return clip(expit(logit(clip(p)) / parameters["temperature"]))
     if method == "temperature":
-        scaled = softmax(_logits(p) / parameters["temperature"], axis=1)
-        return clip(scaled[:, 1]) if p.ndim == 1 else scaled
+        return softmax(np.log(clip(p)) / parameters["temperature"], axis=1)
     if method == "platt":
         return clip(expit(parameters["slope"] * logit(clip(p)) + parameters["intercept"]))
     if method == "isotonic":
         return clip(np.interp(p, parameters["stated"], parameters["repaired"]))
     return p
-
-
-def _logits(p: np.ndarray) -> np.ndarray:
-    return np.log(clip(np.column_stack([1 - p, p]) if p.ndim == 1 else p))
 
 
 def _temperature(logits: np.ndarray, y: np.ndarray) -> float:
@@ -57,13 +58,17 @@ def _temperature(logits: np.ndarray, y: np.ndarray) -> float:
     return float(1 / minimize(loss, [1.0], jac=True, bounds=[(0.01, 100)], tol=1e-12).x[0])
 
 
-def _logistic(z: np.ndarray, y: np.ndarray) -> list[float]:
+def _logistic(z: np.ndarray, y: np.ndarray, bounds: list[tuple[float, float]]) -> list[float]:
     """Logistic regression on the logit (Platt, 1999). Bounds keep separable cases finite."""
+    observed = np.array([np.mean(y * z), np.mean(y)])
+    point = ((z - z.min()) / STEP).astype(np.intp)
+    n, total = np.bincount(point), np.bincount(point, weights=z)
+    share, z = n[n > 0] / len(y), total[n > 0] / n[n > 0]
 
     def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
         score = line[0] * z + line[1]
-        residual = expit(score) - y
-        slopes = np.array([np.mean(residual * z), residual.mean()])
-        return np.mean(np.logaddexp(0, score) - y * score), slopes
+        rate = share * expit(score)
+        expected = np.array([np.sum(rate * z), rate.sum()])
+        return np.sum(share * np.logaddexp(0, score)) - line @ observed, expected - observed
 
-    return minimize(loss, [1.0, 0.0], jac=True, bounds=[(-100, 100)] * 2, tol=1e-12).x.tolist()
+    return minimize(loss, [1.0, 0.0], jac=True, bounds=bounds, tol=1e-12).x.tolist()
