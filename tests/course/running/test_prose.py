@@ -66,8 +66,9 @@ def test_prose_in_any_place_reaches_a_marker(blank_course, work, written):
         assert any(wanted in cell.source for cell in written(own).values()), place
 
 
-def test_text_at_the_end_is_offered_for_each_answer_that_it_could_be(blank, written):
-    blank.add(TEXT, kind="markdown")
+@pytest.mark.parametrize("kind", ["markdown", "code"])
+def test_text_at_the_end_is_offered_for_each_answer_that_it_could_be(kind, blank, written):
+    blank.add(f"{TEXT}\nSo.", kind=kind)
     assert [TEXT in cell.source for cell in written(blank).values()] == [True, True]
     blank[Q8].source = blank[Q12].source = "Mine."
     assert [TEXT in cell.source for cell in written(blank).values()] == [False, True]
@@ -76,6 +77,8 @@ def test_text_at_the_end_is_offered_for_each_answer_that_it_could_be(blank, writ
 
 
 def test_comments_in_code_count_only_where_the_answer_is_missing(blank, written):
+    blank["q11"].source += f"\n# {TEXT}"
+    assert written(blank) == {}
     blank["q11"].source += f"\n# {TEXT}"
     blank[Q8].source = "Mine."
     found = written(blank)

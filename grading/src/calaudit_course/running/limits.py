@@ -43,8 +43,11 @@ class Watchdog(threading.Thread):
         self.deadline = None if seconds is None else time.monotonic() + seconds
 
     def run(self) -> None:
+        checks = 0
         while not self.status and not self.finished.wait(0.2):
-            self._find_family()
+            if checks % 5 == 0:  # This reads every process on the machine, so do it less often.
+                self._find_family()
+            checks += 1
             deadline = self.deadline
             if self.stop.is_set() or (deadline and time.monotonic() > deadline):
                 self.status = "timeout"

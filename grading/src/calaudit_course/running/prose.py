@@ -12,6 +12,7 @@ from .template import Attachments, Cell, Template
 ELSEWHERE = "[Typed elsewhere in the notebook]"
 WORD_PAIR = re.compile(r"(\w+) (?=(\w+))")
 SENTENCE_PAIRS = 4
+COMMENT_WORDS = 25  # Amid code, fewer words than this are a comment, and no answer.
 TITLE_WORDS = 12  # Above the first check, fewer words than this are a name or a date.
 
 
@@ -22,7 +23,11 @@ class Piece:
     cell: Cell
     text: str
     place: int  # The number of the template's cell that it is in, or follows.
-    amid_code: bool
+
+    @property
+    def amid_code(self) -> bool:
+        """Is it more than a quarter code? Any prose in it is then probably about that code."""
+        return self.cell.is_code and _words_in_sentences(self.text) < 0.75 * len(self.text.split())
 
 
 def takes_prose(cell: NotebookNode) -> bool:
@@ -62,10 +67,8 @@ def _pieces(template: Template, cells: list[Cell], places: dict[str, int]) -> li
         if template.is_untouched(cell):
             continue
         text = _added(cell.source, template.released.get(cell.name or "", ""))
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        has_code = not all(line.startswith("#") or _is_sentence(line) for line in lines)
         if text:
-            pieces.append(Piece(cell, text, place, cell.is_code and (has_code or bool(cell.name))))
+            pieces.append(Piece(cell, text, place))
     return pieces
 
 
@@ -82,21 +85,21 @@ def _added(source: str, released: str) -> str:
 
 def _may_be_an_answer(piece: Piece, template: Template) -> bool:
     if piece.cell.is_code:
-        given = "\n".join(template.released.values())
-        for line in piece.text.splitlines():
-            code, _, comment = line.partition("#")
-            if _is_sentence(code) or (_is_sentence(comment) and comment not in given):
-                return True
-        return False
+        words = _words_in_sentences(piece.text)
+        return words >= COMMENT_WORDS if piece.amid_code else words > 0
     above = template.notebook.cells[: piece.place + 1]
     is_title = not any(map(is_test, above)) and len(piece.text.split()) < TITLE_WORDS
     return bool(piece.cell.attachments) or not is_title
 
 
-def _is_sentence(line: str) -> bool:
+def _words_in_sentences(code: str) -> int:
     """Code never has two words in a row unless one is a keyword. Prose has many such pairs."""
-    pairs = [pair for pair in WORD_PAIR.findall(line) if not any(map(keyword.iskeyword, pair))]
-    return len(pairs) >= SENTENCE_PAIRS
+    total = 0
+    for line in code.splitlines():
+        pairs = [pair for pair in WORD_PAIR.findall(line) if not any(map(keyword.iskeyword, pair))]
+        if len(pairs) >= SENTENCE_PAIRS:
+            total += len(line.split())
+    return total
 
 
 def _names(piece: Piece, question: str) -> bool:

@@ -4,8 +4,8 @@ import gc
 import sys
 
 gc.set_threshold(200_000)  # Most of its life is spent importing, which leaves no garbage to find.
-for optional in ("jedi", "rfc3987_syntax", "rfc3986_validator"):
-    # IPython's completer and jsonschema's URL checkers take longer to import than all the rest.
+for optional in ("jedi", "rfc3987_syntax", "rfc3986_validator", "isoduration"):
+    # IPython's completer and jsonschema's format checkers take longer to import than all the rest.
     sys.modules[optional] = None  # type: ignore[assignment]
 
 from .kernel import main  # noqa: E402
