@@ -24,8 +24,13 @@ def served(new_class, tmp_path_factory):
 
 
 def local_mathjax(route):
-    name = urlsplit(route.request.url).path.split("/", 5)[5].replace("latest.js", "MathJax.js")
-    route.fulfill(path=MATHJAX / name, headers={"Access-Control-Allow-Origin": "*"})
+    address = route.request.url
+    name = urlsplit(address).path.split("/", 5)[5]
+    if name == "latest.js":  # On the CDN this loads the newest MathJax.js.
+        script = f'<script src="{address.replace(name, "MathJax.js")}"></script>'
+        route.fulfill(body=f"document.write({script!r})", content_type="text/javascript")
+    else:
+        route.fulfill(path=MATHJAX / name, headers={"Access-Control-Allow-Origin": "*"})
 
 
 @pytest.mark.parametrize("online", [False, True], ids=["offline", "mathjax"])
@@ -55,7 +60,7 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
     page.goto(f"{address}/?token=test")
     page.get_by_role("link", name="Submission #1").click()
     arrive(1)
-    assert page.evaluate("Boolean(MathJax.version)") == online
+    assert page.evaluate("Boolean(MathJax.InputJax?.TeX)") == online
     expect(page.locator(".typed", has_text="Dry:")).to_have_text(klass.awkward.partition("\n")[0])
     expect(page.locator(".typed img")).to_have_count(1)
     expect(page.locator(".calaudit-key").last).to_contain_text("too high")

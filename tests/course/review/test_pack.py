@@ -7,7 +7,7 @@ import pandas as pd
 from bs4 import BeautifulSoup
 
 from calaudit.lab.student import audit_file, variant
-from calaudit_course.review.key import key_panel
+from calaudit_course.review.key import archive_keys, key_panel
 
 
 def contents(path):
@@ -55,8 +55,10 @@ def test_nothing_to_pack_or_no_checklist(cli, klass, tmp_path):
 
 
 def test_the_keys_match_the_archive(blank_course):
+    key = archive_keys(blank_course)["variant-03.csv"]
+
     def panel(question):
-        return BeautifulSoup(key_panel(blank_course, question, "variant-03.csv"), "html.parser")
+        return BeautifulSoup(key_panel(key, question), "html.parser")
 
     races = pd.read_csv(
         blank_course.source() / "archives/lab/variant-03.csv", dtype={"position": str}

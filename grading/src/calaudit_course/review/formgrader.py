@@ -6,7 +6,7 @@ from ..course import ASSIGNMENT
 from ..running.records import declared
 from ..step import CourseStep, cell_name, is_written
 from .display import given_prose, harmless, prose
-from .key import key_panel
+from .key import archive_keys, key_panel
 from .pages import render
 from .rubric import questions
 
@@ -34,14 +34,15 @@ class MarkerKey(CourseStep):
         if resources.get("assignment_id") != ASSIGNMENT:  # Only Formgrader sets this.
             return nb, resources
         asked, picked = questions(self.course), declared(nb)
+        key = archive_keys(self.course).get(picked.archive) if picked else None
         written = [question for question in asked.values() if question.written]
         cells = [_cell(render("formgrader_top.html", questions=written))]
         for cell in nb.cells:
             cells.append(cell)
             if is_written(cell) and (question := asked.get(str(cell_name(cell)))):
-                key = key_panel(self.course, question.name, picked.archive if picked else "")
-                panel = render("formgrader_key.html", question=question, picked=picked, key=key)
-                cells.append(_cell(panel))
+                panel = key_panel(key, question.name)
+                beside = render("formgrader_key.html", question=question, picked=picked, key=panel)
+                cells.append(_cell(beside))
         nb.cells = cells
         return nb, resources
 

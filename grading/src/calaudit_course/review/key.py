@@ -6,50 +6,63 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from markupsafe import Markup
 
 from calaudit import words
 from calaudit.errors import InputError
+from calaudit.reading.files import files_under, write
 
 from ..authoring.bundle import course_wheel
+from ..authoring.wheel import Wheel
 from ..course import Course
 from ..step import cell_name
 from .answers import graded_notebook
 from .pages import render
 
-if TYPE_CHECKING:
-    from calaudit.findings.domain import Domain
-
 WET_SEASON = {"dry": 0.1, "wet": 0.9}  # The what-if of Q10, in the bin that starts at 40%.
-PRINT_DRAFTS = """\
-import json, pathlib, sys
-sys.path.insert(0, sys.argv[1])
+AUDIT_ALL = """\
+import json, os, pathlib, sys
+sys.path.insert(0, os.getcwd())
 from calaudit.lab.student import audit_file
-print(json.dumps([audit_file(pathlib.Path(path)).statement for path in sys.argv[2:]]))
+audits = {path.name: audit_file(path) for path in pathlib.Path("lab").glob("variant-*.csv")}
+print(json.dumps({name: [audit.statement, audit.to_dict()] for name, audit in audits.items()}))
 """
 
 
 @dataclass(frozen=True)
 class Counts:
-    bin: str
     condition: str
     n: int
     expected: float
     successes: int
-    contradicted: bool = False
+    contradicted: bool
 
 
 @dataclass(frozen=True)
 class Key:
-    event: str
-    races: int
-    bins: list[list[Counts]]  # Each bin's conditions, and then their sum.
-    domain: "Domain"
-    wet_season: float
+    draft: str
+    view: dict[str, Any]  # As audit.json has it.
+
+    def bins(self) -> dict[str, list[Counts]]:
+        """By each bin's range: its conditions, and then their sum."""
+        bins: dict[str, list[Counts]] = {}
+        for condition, group in [*self.view["strata"].items(), ("both", self.view["aggregate"])]:
+            for row in (row for row in group["bins"] if row["n"]):
+                expected, misses = (
+                    row["n"] * row["mean_probability"],
+                    row["verdict"] == "contradicted",
+                )
+                counts = Counts(condition, row["n"], expected, row["successes"], misses)
+                bins.setdefault(words.span(row["lower"], row["upper"]), []).append(counts)
+        return bins
+
+    def wet_season(self) -> float:
+        middle = self.bins()["40–60%"]
+        return sum(WET_SEASON.get(row.condition, 0) * row.successes / row.n for row in middle)
 
 
 def is_statement(question: str) -> bool:
@@ -57,13 +70,11 @@ def is_statement(question: str) -> bool:
     return "statement" in question
 
 
-def key_panel(course: Course, question: str, archive: str) -> Markup:
-    """The key for one question, as HTML. Without an archive there is none."""
-    path = _path(course, archive)
-    if not path.is_file():
+def key_panel(key: Key | None, question: str) -> Markup:
+    if key is None:
         return Markup("No key: this notebook declares no student id.")
     template = "key_domain.html" if is_statement(question) else "key_counts.html"
-    return render(template, key=_key(path), span=words.span, points=words.points)
+    return render(template, key=key, span=words.span, points=words.points)
 
 
 def own_what_if(course: Course, student: str) -> str:
@@ -76,40 +87,23 @@ def own_what_if(course: Course, student: str) -> str:
     return ""
 
 
-def drafts(course: Course, archives: set[str]) -> list[str]:
-    """The statements that the students could print. Their wheel may word them unlike ours."""
-    paths = [path for name in sorted(archives) if (path := _path(course, name)).is_file()]
+def archive_keys(course: Course) -> dict[str, Key]:
+    """The course's own wheel audits each archive, so a key says what its students were shown."""
+    files = files_under(course.source() / "archives" / "lab")
+    return _audited(course_wheel(course), tuple((n, p.read_bytes()) for n, p in files.items()))
+
+
+@lru_cache(maxsize=1)  # Formgrader asks again for each page.
+def _audited(wheel: Wheel, files: tuple[tuple[str, bytes], ...]) -> dict[str, Key]:
     with tempfile.TemporaryDirectory() as folder:
-        course_wheel(course).unpack(Path(folder))
-        command = [sys.executable, "-c", PRINT_DRAFTS, folder, *map(str, paths)]
-        done = subprocess.run(command, capture_output=True)
+        wheel.unpack(Path(folder))
+        for name, content in files:
+            write(Path(folder, "lab", name), content)
+        done = subprocess.run([sys.executable, "-c", AUDIT_ALL], capture_output=True, cwd=folder)
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise InputError(f"The course's wheel could not draft a statement: {reason}")
-    return json.loads(done.stdout)
-
-
-def _path(course: Course, archive: str) -> Path:
-    return course.source() / "archives" / "lab" / archive
-
-
-@cache
-def _key(archive: Path) -> Key:
-    from calaudit.lab.student import audit_file
-
-    view = audit_file(archive).view
-    table = view.table[view.table["n"] > 0]
-    bins = []
-    for _, group in table.groupby("lower"):
-        name = words.span(group["lower"].iloc[0], group["upper"].iloc[0])
-        group = group.assign(
-            expected=group["n"] * group["mean_probability"],
-            contradicted=group["verdict"] == "contradicted",
-        )
-        columns = ["stratum", "n", "expected", "successes", "contradicted"]
-        rows = [Counts(name, *row) for row in group[columns].itertuples(index=False)]
-        totals = group["n"].sum(), group["expected"].sum(), group["successes"].sum()
-        bins.append([*rows, Counts(name, "both", *totals)])
-    middle = table[table["lower"] == 0.4]
-    wet_season = (middle["observed"] * middle["stratum"].map(WET_SEASON)).sum()
-    return Key(view.event.text, int(table["n"].sum()), bins, view.domain, float(wet_season))
+        raise InputError(f"The course's archives could not be audited for the key: {reason}")
+    return {
+        name: Key(draft, next(iter(audit["views"].values())))
+        for name, (draft, audit) in json.loads(done.stdout).items()
+    }

@@ -19,7 +19,7 @@ from ..running.results import Standings
 from . import likeness
 from .answers import Written, class_answers
 from .display import from_markdown
-from .key import drafts, is_statement, key_panel, own_what_if
+from .key import Key, archive_keys, is_statement, key_panel, own_what_if
 from .marks import FORMAT, Ledger
 from .pages import render
 from .rubric import Question, questions
@@ -45,9 +45,8 @@ def write_packs(course: Course, found: Standings, markers: int, folder: Path) ->
             f"{course.root / 'rubric.md'} has no checklist for {listing(bare)}. Add the heading "
             f"“## {bare[0]}”, and under it a line “- [ ] …” for each point."
         )
-    ledger = Ledger.load(course)
-    statements = drafts(course, {answer.archive for answer in waiting})
-    draft = {phrase for statement in statements for phrase in likeness.phrases(statement)}
+    ledger, keys = Ledger.load(course), archive_keys(course)
+    draft = {phrase for key in keys.values() for phrase in likeness.phrases(key.draft)}
 
     # Each marker takes one stretch of each question, and so meets few archives.
     shares: dict[int, list[dict[str, Any]]] = {}
@@ -62,7 +61,7 @@ def write_packs(course: Course, found: Standings, markers: int, folder: Path) ->
         check_free(path, lambda old: SIGNATURE in old)  # A pack holds no marks, so none are lost.
     ledger.store(course)
     for path, cards in packs.items():
-        write(path, _page(course, ledger, path.stem, asked, cards))
+        write(path, _page(keys, ledger, path.stem, asked, cards))
     left_over = sorted(set(folder.glob("marker-*.html")) - set(packs))
     return Packed({path: len(cards) for path, cards in packs.items()}, left_over)
 
@@ -119,7 +118,7 @@ def _earlier(
 
 
 def _page(
-    course: Course,
+    keys: dict[str, Key],
     ledger: Ledger,
     marker: str,
     asked: dict[str, Question],
@@ -136,7 +135,7 @@ def _page(
             "boxes": question.boxes,
             "note": from_markdown(question.note),
             "guidance": from_markdown(guidance),
-            "keys": {archive: key_panel(course, name, archive) for archive in archives},
+            "keys": {archive: key_panel(keys.get(archive), name) for archive in archives},
         }
     pack = {
         "format": FORMAT,

@@ -27,3 +27,5 @@ addEventListener("beforeinput", (event) => {
 
 /* The wheel changes a number box only while the box has the focus. */
 addEventListener("wheel", (event) => event.target.type === "number" && event.target.blur(), { passive: true });
+
+$(document).ajaxStop(() => $(".comment[placeholder*=Markdown]").attr("placeholder", "A comment, shown as typed"));

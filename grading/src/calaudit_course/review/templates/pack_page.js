@@ -45,6 +45,7 @@ function show(answer) {
   drawKey(answer);
   drawMark();
   fit($("#boxes"), $("#boxes"), 14, 11.5);
+  fit($("#reference"), $("#reference"), 13, 11);
   fit($("#texts"), $("#scroll"), 17, answer.earlier ? 13 : 14);
   $("#scroll").scrollTop = 0;
 }
