@@ -1,4 +1,4 @@
-"""From a platform's zip, through two packs marked by keyboard, to the sheet and the feedback zip."""
+"""From a Canvas zip, through two packs marked by keyboard, to the sheet and the feedback zip."""
 
 import csv
 
