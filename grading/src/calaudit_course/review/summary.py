@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from calaudit.lab.marks import MISCONCEPTIONS
 from calaudit.reading.files import write
 
+from ..authoring.misconceptions import MISCONCEPTIONS
 from ..course import Course
 from ..running.results import Standing, Standings
 from .answers import Written, class_answers
