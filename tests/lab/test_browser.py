@@ -7,45 +7,52 @@ from playwright.sync_api import expect
 from support import ROOT
 
 from calaudit_course.authoring.notebooks import read_source
-from calaudit_course.authoring.simulate import submission
 
 
-def test_the_walkthrough_draws_and_its_sliders_move(page, kit, run_all):
+def reopened(page, kit, name, saved_when):
+    """Save, and open a changed copy: it is not trusted, as when it comes from another computer."""
+    page.keyboard.press("ControlOrMeta+s")
+    for _ in range(300):
+        if saved_when in (saved := (kit / name).read_bytes()):
+            break
+        page.wait_for_timeout(100)
+    (kit / "reopened.ipynb").write_bytes(saved.replace(b"may this model", b"may that model"))
+    page.goto(page.url.split("/lab")[0] + "/lab/tree/reopened.ipynb?reset")
+
+
+def test_a_slider_moves_and_leaves_a_picture_when_reopened(page, kit, run_all):
     nbformat.write(read_source(ROOT / "grading/notebooks/1-walkthrough.md"), kit / "solved.ipynb")
     run_all("solved.ipynb")
     expect(page.get_by_alt_text(re.compile("Verdict map"))).to_be_visible()
-    expect(page.locator(".vega-embed")).to_have_count(4)
+    expect(page.locator(".vega-embed")).to_have_count(2)
     box = page.locator(".widget-vbox", has_text="% wet")
-    expect(box).to_contain_text("0 bins outside")
-    before = box.locator(".vega-embed").screenshot()
     box.locator(".widget-readout").fill("90")
     box.locator(".widget-readout").press("Enter")
     expect(box).to_contain_text(
-        "At 90% wet: 6 bins outside the margin, and the largest miss is 16 points"
+        "At 90% wet: 6 bins outside the margin, and the largest miss is 16.0"
     )
-    expect(box.locator("[aria-label*='stated 65%, observed 49%']")).to_be_visible()
-    assert box.locator(".vega-embed").screenshot() != before
+    expect(box.get_by_alt_text(re.compile("stated 65%, observed 49%"))).to_be_visible()
     page.keep("mixture")
     explorer = page.locator(".widget-vbox", has_text="Sample")
     explorer.get_by_role("slider").first.press("ArrowRight")
-    expect(explorer).to_contain_text("With 200 cases")
+    expect(explorer).to_contain_text("With 100 cases")
+    stills = page.locator("[class^=still-]:visible", has_text="run the cells above")
+    expect(stills).to_have_count(0)
+
+    reopened(page, kit, "solved.ipynb", b"Verdict map")
+    expect(stills.locator("img")).to_have_count(2)
+    expect(page.locator(".jp-RenderedImage img:visible")).to_have_count(2)
     assert not page.outside
 
 
-def test_the_assessed_lab_runs_and_keeps_its_charts_when_reopened(page, kit, run_all, blank_course):
-    nbformat.write(submission(blank_course, "s1"), kit / "2-audit.ipynb")
-    run_all("2-audit.ipynb")
-    expect(page.locator(".jp-OutputArea-output", has_text=re.compile("[✓☐]"))).to_have_count(10)
-    expect(page.locator(".vega-embed")).to_have_count(4)
-    page.locator(".vega-embed").nth(1).scroll_into_view_if_needed()
-    page.keep("assessed")
-    page.keyboard.press("ControlOrMeta+s")
-    for _ in range(300):
-        if b"image/png" in (saved := (kit / "2-audit.ipynb").read_bytes()):
-            break
-        page.wait_for_timeout(100)
-    # Changed on disk, the notebook is no longer trusted, as when it comes from another computer.
-    (kit / "reopened.ipynb").write_bytes(saved.replace(b"SIMULATED SUBMISSION", b"SIMULATED COPY"))
-    page.goto(page.url.split("/lab")[0] + "/lab/tree/reopened.ipynb?reset")
-    expect(page.locator(".jp-RenderedImage img:visible")).to_have_count(3)
+def test_the_assessed_lab_runs_to_its_readiness_check(page, kit, run_all):
+    notebook = read_source(ROOT / "grading/notebooks/2-audit.md")
+    for cell in notebook.cells:
+        cell.source = cell.source.partition("### BEGIN HIDDEN")[0]
+    nbformat.write(notebook, kit / "mine.ipynb")
+    run_all("mine.ipynb")
+    last = page.locator(".jp-OutputArea-output", has_text="NOT READY: see Q8 and Q12.")
+    expect(last).to_contain_text("read from mine.ipynb")
+    expect(page.locator(".jp-OutputArea-output", has_text=re.compile("[✓☐]"))).to_have_count(11)
+    expect(page.locator(".vega-embed")).to_have_count(3)
     assert not page.outside

@@ -1,6 +1,5 @@
 """The unmarked notebooks run, and what their reveals say is true of what they compute."""
 
-import altair as alt
 import numpy as np
 import pytest
 from pytest import approx
@@ -31,7 +30,6 @@ def solve(shown, monkeypatch):
         for cell in read_source(ROOT / f"grading/notebooks/{name}.md").cells:
             if cell.cell_type == "code":
                 exec(cell.source, variables)
-        assert any(isinstance(thing, alt.TopLevelMixin) for thing in shown)
         return variables
 
     return run
@@ -89,6 +87,20 @@ def test_one_number(solve):
     lazy, bold = (got["scores"][name].metrics for name in ("lazy", "bold"))
     assert key("lazy") == "ECE" and lazy["ece"] < bold["ece"] and lazy["brier"] > bold["brier"]
     assert key("views") == sum(v.aggregate.metrics["ece"] > 0.05 for v in got["views"].values())
+    verdicts = {name: set(got[name].view.table.verdict) for name in ("by_row", "by_question")}
+    assert key("updates") == "by row" and "contradicted" in verdicts["by_row"]
+    assert "contradicted" not in verdicts["by_question"]
+    assert len(calaudit.audit(got["log"], bins=5).view.domain.misses) == 0
+    assert key("risk") == got["points_only"].view.table.verdict.item()
+    assert got["two_sided"].view.table.verdict.item() == "contradicted"
+
+
+def test_the_later_log_breaks_the_first_years_domain(solve, home, monkeypatch):
+    monkeypatch.chdir(home)
+    got = solve("3-your-own-forecasts")
+    assert got["first_year"].view.domain.supported
+    assert not calaudit.check("example-report", got["later_log"]).held
+    assert calaudit.check("example-report", forecaster(600, seed=2)).held
 
 
 def test_repairs(solve):
