@@ -12,7 +12,7 @@ from ..errors import InputError
 
 MAX_BYTES = 500_000_000
 MAX_SLOW_BYTES = 50_000_000  # For the formats that are read cell by cell.
-FORMULA_START = r"\s*[=+@-]"
+FORMULA_START = "[\\x00- \xa0]*[=+@-]"
 # Dashes, or a signed number with its unit: -5%, +1.5e-3, -$1,200, +44 20 7946, -3 °C.
 SIGNED = re.compile(r"\s*(-+|[+-]\s?[$£€]?[.,]?\d([\w\s.,:%°$£€]|(?<=\d[eE])[+-])*)\s*")
 

@@ -71,4 +71,4 @@ def _logistic(z: np.ndarray, y: np.ndarray, bounds: list[tuple[float, float]]) -
         expected = np.array([np.sum(rate * z), rate.sum()])
         return np.sum(share * np.logaddexp(0, score)) - line @ observed, expected - observed
 
-    return minimize(loss, [1.0, 0.0], jac=True, bounds=bounds, tol=1e-12).x.tolist()
+    return minimize(loss, [1.0, 0.0], jac=True, bounds=bounds, method="TNC", tol=1e-14).x.tolist()
