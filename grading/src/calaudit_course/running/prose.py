@@ -10,6 +10,7 @@ from ..step import is_test, is_written
 from .template import Attachments, Cell, Template
 
 ELSEWHERE = "[Typed elsewhere in the notebook]"
+COMMENT = re.compile("#.*")
 WORD_PAIR = re.compile(r"(\w+) (?=(\w+))")
 SENTENCE_PAIRS = 4
 COMMENT_WORDS = 25  # Amid code, fewer words than this are a comment, and no answer.
@@ -43,7 +44,12 @@ def gather(template: Template, cells: list[Cell]) -> dict[str, Cell]:
     spaces = {name: (place - 1, place) for name, place in questions.items()}
     inside = {name: [p for p in pieces if p.place in space] for name, space in spaces.items()}
     taken = [piece for own in inside.values() for piece in own]
-    stray = [piece for piece in pieces if piece not in taken and _may_be_an_answer(piece, template)]
+    stray = [
+        piece
+        for piece in pieces
+        if piece not in taken
+        and (_may_be_an_answer(piece, template) or any(_names(piece, name) for name in questions))
+    ]
 
     def nearest(piece: Piece) -> str:
         return min(questions, key=lambda name: abs(questions[name] - piece.place))
@@ -77,6 +83,7 @@ def _added(source: str, released: str) -> str:
     given = [line.strip() for line in released.splitlines() if line.strip()]
     kept = []
     for line in source.splitlines():
+        # They may have typed on at the end of a given line.
         before = max((old for old in given if line.startswith(old)), key=len, default="")
         if line.strip() not in given:
             kept.append(line.removeprefix(before).lstrip() if before else line)
@@ -85,7 +92,9 @@ def _added(source: str, released: str) -> str:
 
 def _may_be_an_answer(piece: Piece, template: Template) -> bool:
     if piece.cell.is_code:
-        words = _words_in_sentences(piece.text)
+        given = set(COMMENT.findall("\n".join(template.released.values())))
+        own = COMMENT.sub(lambda comment: "" if comment[0] in given else comment[0], piece.text)
+        words = _words_in_sentences(own)
         return words >= COMMENT_WORDS if piece.amid_code else words > 0
     above = template.notebook.cells[: piece.place + 1]
     is_title = not any(map(is_test, above)) and len(piece.text.split()) < TITLE_WORDS
