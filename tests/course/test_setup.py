@@ -7,11 +7,15 @@ from base64 import urlsafe_b64decode
 import nbformat
 import pytest
 
+from calaudit.lab.student import stamp
 from calaudit.reading.files import files_under
+from calaudit.reading.lock import lock
 from calaudit_course import setup
 from calaudit_course.authoring.bundle import BUNDLE, Software, course_wheel, write_bundle
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
 from calaudit_course.course import Course
+
+ASSESSED = "calaudit/data/labs/2-audit.ipynb"
 
 
 @pytest.fixture
@@ -67,6 +71,7 @@ def test_a_seeded_course_in_any_folder_carries_its_own_files(
         place = name if name.startswith("archives/") else f"labs/{name}"
         assert carried[f"calaudit/data/{place}"] == path.read_bytes()
     variant = "calaudit/data/archives/lab/variant-01.csv"
+    assert stamp(course.source() / "archives/lab").encode() in carried[ASSESSED]
     assert carried[variant] != usual[variant] and carried.keys() == usual.keys()
 
 
@@ -74,11 +79,16 @@ def test_bundle_keeps_the_code_and_renews_the_notebooks(new_course, cli, uncheck
     course = new_course()
     code = with_code(course, "calaudit/words.py", b"# As the students have it.\n")
     edit(course.source("week12-practice") / "1-walkthrough.ipynb", b'"# ', b'"# Edited: ')
+    archives = course.source() / "archives/lab"
+    edit(archives / "README.md", b"# ", b"# Edited: ")
+    (archives / "manifest.json").unlink()
+    lock(archives)
     (course.root / BUNDLE).unlink()
     cli("course", "bundle", course.root)
     wheel, first = course_wheel(course), (course.root / BUNDLE).read_bytes()
     assert wheel.code() == code and unzipped(first)["week12/README.md"] == b"Its README"
     assert b"Edited: " in unzipped(wheel.content)["calaudit/data/labs/1-walkthrough.ipynb"]
+    assert stamp(archives).encode() in unzipped(wheel.content)[ASSESSED]
     cli("course", "bundle", course.root)
     assert (course.root / BUNDLE).read_bytes() == first
 

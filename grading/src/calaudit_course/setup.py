@@ -1,5 +1,6 @@
 """A new course, and the release of its notebooks to students."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from nbgrader import utils
 
 from calaudit.errors import InputError
 from calaudit.lab.kit import KIT
+from calaudit.lab.student import stamp
 from calaudit.reading.files import files_under, write
 from calaudit.reading.lock import verify
 
@@ -14,11 +16,13 @@ from .authoring.archives import write_archives
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
 from .authoring.release import release
-from .course import ASSIGNMENT, PRACTICE, Course
+from .course import NOTEBOOK, PRACTICE, Course
 from .running.execute import run_solution
 from .running.failures import FailedRun
 from .sources import SOURCES
 from .step import cell_name, is_test, printed
+
+STAMP = re.compile(rb'(?<=lab\.start\(archives=\\")\w+')  # As it stands in the notebook's JSON.
 
 
 def init(folder: Path, seed: int | None = None) -> Course:
@@ -39,25 +43,35 @@ def init(folder: Path, seed: int | None = None) -> Course:
 
 def bundle(course: Course) -> Path:
     """Release what is in source/ again, with the code that the course began with."""
-    return _publish(course, kept_software(course))
+    software = kept_software(course)
+    _name_the_archives(course)
+    return _publish(course, software)
 
 
 def _write_source(course: Course, seed: int | None) -> None:
-    write_sources(course)
     archives = course.source() / "archives"
     if seed is None:
         for name, path in files_under(KIT / "archives").items():
             write(archives / name, path.read_bytes())
     else:
         write_archives(archives, seed)
+    write_sources(course)
     (course.source(PRACTICE) / "archives").mkdir()
     shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")
     for name in ("rubric.md", "simulated.toml"):
         write(course.root / name, (SOURCES / name).read_bytes())
 
 
+def _name_the_archives(course: Course) -> None:
+    """The first cell says which archives it expects, and the instructor may have changed them."""
+    path, archives = course.source() / f"{NOTEBOOK}.ipynb", course.source() / "archives" / "lab"
+    verify(archives)
+    text = path.read_bytes()
+    if (renewed := STAMP.sub(stamp(archives).encode(), text)) != text:
+        write(path, renewed)
+
+
 def _publish(course: Course, software: Software) -> Path:
-    verify(course.source(ASSIGNMENT) / "archives" / "lab")
     _try_solution(course, software)
     return write_bundle(course, software, release(course))
 

@@ -56,8 +56,8 @@ def export(
     if not course.students():
         raise InputError("There are no submissions to export.")
     theirs = read_sheet(sheet, column) if sheet else None
-    feedback.refresh_graded(course)
     found, uploads = summarise(course), load_uploads(course)
+    feedback.refresh_graded(course, found)
 
     files = {out: plain_sheet(found)}
     if theirs:
