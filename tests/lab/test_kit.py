@@ -44,7 +44,7 @@ def test_an_edited_or_deleted_archive_gets_advice_that_works(home):
 def test_another_courses_archives_are_not_mixed_with_the_packages(home):
     copy_kit(home)
     manifest = home / "archives/lab/manifest.json"
-    manifest.write_bytes(manifest.read_bytes().replace(b"a9c8", b"0000"))
+    manifest.write_bytes(manifest.read_bytes().replace(b'.csv": "', b'.csv": "0'))
     (home / "archives/lab/variant-01.csv").unlink()
     assert copy_kit(home)[0] == 0
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from calaudit.lab.marks import TAG, Marks, Mistake
-from calaudit_course.authoring.misconceptions import MISCONCEPTIONS
+from calaudit.lab.marks import Marks, Mistake
+from calaudit_course.authoring.misconceptions import TAG
 from calaudit_course.authoring.notebooks import read_source
 
 SOLUTIONS = tomllib.loads(Path(__file__).with_name("solutions.toml").read_text(encoding="utf-8"))
@@ -68,7 +68,7 @@ def test_a_wrong_answer_loses_marks_and_is_told_why(question, wrong, capsys):
     said, mark, feedback = attempt(question, wrong["code"], capsys)
     assert mark == wrong["earns"] < TESTS[question].metadata.nbgrader.points, feedback
     assert re.search(wrong["told"], feedback)
-    assert set(TAG.findall(feedback)) <= set(MISCONCEPTIONS)
+    assert TAG.findall(feedback) == re.findall(r"\[([a-z4-]+)\]$", feedback, re.MULTILINE)
     if wrong.get("recorded"):
         assert said is None
     else:

@@ -3,6 +3,8 @@
 import hashlib
 import io
 import unicodedata
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -96,8 +98,12 @@ def lecture() -> Audit:
 
 def audit_file(path: Path) -> Audit:
     """A fresh audit, so that nothing done to an earlier result can change this one."""
-    _locked(path)
-    _locked(path.with_name("plan.toml"))
+    return deepcopy(_audited(path, _locked(path), _locked(path.with_name("plan.toml"))))
+
+
+@lru_cache(16)
+def _audited(path: Path, _data: bytes, _plan: bytes) -> Audit:
+    """The audit is kept for as long as the two files hold the same bytes."""
     return auditing.audit(path, path.with_name("plan.toml"))
 
 

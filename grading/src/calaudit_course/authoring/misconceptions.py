@@ -1,5 +1,7 @@
 """What each tag at the end of a line of feedback stands for."""
 
+import re
+
 MISCONCEPTIONS = {
     "p4-success": "P4 counted as a success",
     "order-reversed": "the finishing order reversed",
@@ -21,3 +23,4 @@ MISCONCEPTIONS = {
     "other-variant": "another variant's answer",
     "hard-coded": "outputs that ignore the input",
 }
+TAG = re.compile(rf"\[({'|'.join(MISCONCEPTIONS)})\]$", re.MULTILINE)
