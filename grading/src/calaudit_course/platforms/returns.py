@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from ..authoring.wheel import zipped
 from ..course import Course
-from ..running.failures import REASONS
 from ..running.results import BLANK, Standings
 from .owners import ANONYMOUS, CANVAS, FOLDER, MOODLE
 from .uploads import Upload
@@ -27,7 +26,7 @@ def feedback_zip(
     for own in found.students:
         student, upload = own.student, uploads.get(own.student)
         page = course.feedback(student)
-        if own.total is None and own.status not in (BLANK, *REASONS):
+        if own.total is None and not (own.reason or own.status == BLANK):
             left.append(f"{student}: {own.status}")  # It would show a mark that is not final.
         elif not has_platform:
             files[f"{student}.html"] = page.read_bytes()
