@@ -100,15 +100,16 @@ def test_resolve_keeps_the_earlier_mark_when_the_box_is_wrong(page, served):
         number = book.find_submission_notebook("2-audit", "week12", "ann").id
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"{address}/?token=test")
-    page.goto(f"{address}/formgrader/submissions/{number}/")
-    page.wait_for_function("window.formgrader?.grades?.loaded")
     resolve = page.locator(".mark-graded:visible")
+    page.goto(f"{address}/formgrader/submissions/{number}/")
+    expect(resolve).to_have_count(1)
+    page.locator("#q8-cancellation").focus()
+    page.keyboard.press("Control+.")  # Passing by confirms nothing.
+    page.wait_for_url(lambda url: number not in url)
+    page.goto(f"{address}/formgrader/submissions/{number}/")
+    expect(resolve).to_have_count(1)
     page.locator("#q8-cancellation").select_text()
     page.keyboard.type("35")
     resolve.click()
     expect(page.locator("#q8-cancellation")).to_have_value("4")
-    assert klass.entry("ann")[0] == 4
-    with page.expect_response(lambda response: response.request.method == "PUT"):
-        resolve.click()
-    expect(resolve).to_have_count(0)
     assert klass.entry("ann")[0] == 4

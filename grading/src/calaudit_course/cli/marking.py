@@ -19,6 +19,7 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
     """Share out the unmarked written answers, as one offline page for each marker."""
     from ..review.pack import write_packs
     from ..review.standing import standings
+    from ..review.summary import write_summary
 
     course = open_course(folder)
     found = standings(course)
@@ -35,7 +36,7 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
         print("No written answer needs marking, so no pack was written.")
     print_list("Left from an earlier run, and not to be sent", [str(p) for p in done.left_over])
     print_list("Not packed", [f"{s.student}: {s.status}" for s in found.students if not s.marks])
-    summarise(course)
+    write_summary(course, found)  # It now says whose each code is.
 
 
 @click.command()

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbgrader.api import Comment, Grade
 
-from calaudit.lab.marks import TAG
-
+from ..authoring.misconceptions import TAG
 from ..course import Course
 from ..running.records import Record
 from ..running.results import BLANK, NO_ID, NOT_GRADED, Standing, Standings

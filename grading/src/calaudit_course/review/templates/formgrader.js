@@ -5,17 +5,15 @@ window.MathJax ??= { Hub: { Startup: { signal: { Interest: (start) => setTimeout
 
 /* Every way of saving a box comes here. Formgrader would save the nearest allowed score. */
 const saveScore = GradeUI.prototype.save;
-let refusing = false;
-GradeUI.prototype.save = function () {
+GradeUI.prototype.save = function (event) {
+  /* A shortcut saves again even an untouched box, which would Resolve a mark unseen. */
+  if (event.isTrigger) return $.active || $(document).trigger("finished_saving");
   const most = this.model.get("max_score");
   const allowed = (box, limit) => !box.validity.badInput && box.value >= 0 && box.value <= limit;
-  if (refusing) return; /* A shortcut saves twice, and the second would Resolve the old mark. */
   if (allowed(this.$score[0], most) && allowed(this.$extra_credit[0], Infinity)) return saveScore.call(this);
-  refusing = true;
   $(document).off("finished_saving"); /* Stay on this submission. */
   this.render(); /* Put the saved mark back. */
   alert(`A score is a number from 0 to ${most}, and extra credit is 0 or more. That was not saved.`);
-  setTimeout(() => (refusing = false));
 };
 
 /* The browser would drop the comma from 2,5 and leave 25. */
