@@ -1,7 +1,8 @@
 """The form in the transfer notebook: upload a file, name its columns, audit it, save the report."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,129 +10,185 @@ import ipywidgets as widgets
 
 from ..auditing import Audit, audit
 from ..errors import InputError
-from ..reading.header import matches
-from ..reading.tables import Source, Upload, read_table
+from ..reading.tables import Source
 from ..show.report import notebook_html
+from . import form_fields
+from .form_fields import ALWAYS, FIELDS, WIDE, called_for, guess, in_field_names, option_of
+from .form_file import Opened, name_of, sheets_of
+from .form_upload import MAX_UPLOAD, Uploader
 
-GUESSES = {"probability": "probability", "outcome": "outcome", "reference": "market probability"}
-REFUSAL = '<pre style="white-space: pre-wrap; line-height: 1.4; color: #a84000">{}</pre>'
+REFUSAL = '<p role="alert" style="white-space: pre-wrap; line-height: 1.4; color: #a84000">{}</p>'
 RESULT = '<div class="jp-RenderedHTMLCommon" style="line-height: 1.5">{}</div>'
-WIDE = {"style": {"description_width": "170px"}, "layout": {"width": "560px"}}
+TOO_LARGE = (
+    "{} is over 10 MB, which is too large to upload here. Drag it into the file browser, beside "
+    "this notebook, and type its name under “Or a file's name”."
+)
 
 
 class OwnAudit(widgets.VBox):
-    """After "Audit" is pressed, `result` holds the `Audit`."""
+    """A form for auditing a file. After "Audit" is pressed, `result` holds the `Audit`.
+
+    Parameters
+    ----------
+    source : a file's path or a DataFrame to start with.
+
+    Examples
+    --------
+    >>> OwnAudit("forecast-log.csv")
+    """
 
     def __init__(self, source: Source | None = None) -> None:
-        self.source = source
+        self.source: Source | None = None
+        self.opened: Opened | None = None  # The last file that could be read.
         self.result: Audit | None = None
-        self.upload = widgets.FileUpload(description="Upload a file", layout={"width": "170px"})
-        self.chosen = widgets.Label("No file yet.")
+        self.named: set[str] = set()  # The fields that a message has pointed to.
+        self.busy = False  # While the form sets its own fields, it does not react to them.
 
-        def column(label: str) -> widgets.Dropdown:
-            return widgets.Dropdown(description=label, **WIDE)
-
-        def text(label: str, example: str) -> widgets.Text:
-            return widgets.Text(description=label, placeholder=example, **WIDE)
-
-        def choice(label: str, *options: str) -> widgets.Dropdown:
-            return widgets.Dropdown(description=label, options=["", *options], **WIDE)
-
-        self.columns = {
-            "probability": column("Probability column"),
-            "outcome": column("Outcome column"),
-            "reference": column("Market or rival column"),
-            "time": column("Date column"),
-            "id": column("Question column"),
-        }
-        self.by = widgets.SelectMultiple(description="Conditions", rows=5, **WIDE)
-        self.fields = {
-            "event": text("The event, in words", "the question resolves yes"),
-            "success": text("Success is", "only if not yes/no: <= 3, or H"),
-            "failure": text("Labels that fail", "DNF; DSQ"),
-            "void": text("Labels that void", "tie; 0.5"),
-            "keep": choice("Of repeats, keep the", "first", "last"),
-            "scale": choice("Scale", "unit", "percent"),
-            "dates": choice("Dates", "day-first", "month-first"),
-            "sheet": text("Worksheet", "only if several hold these columns"),
-        }
+        self.upload = Uploader(self._chosen, self.load)
+        self.name = widgets.Text(
+            description="Or a file's name", placeholder="my-log.csv", continuous_update=False,
+            style={"description_width": "120px"}, layout={"width": "406px"},
+        )  # fmt: skip
+        self.fields = {name: form_fields.make_box(field) for name, field in FIELDS.items()}
+        self.fields["outcomes"].continuous_update = False
         self.limits = widgets.Textarea(
             description="My own limits", placeholder="One on each line", **WIDE
         )
         self.folder = widgets.Text("my-report", description="Report folder", **WIDE)
-        self.run, self.save = (
-            widgets.Button(description=d, button_style="primary")
-            for d in ("Audit", "Save the report")
-        )
-        self.shown, self.saved = widgets.HTML(), widgets.HTML()
+        self.run = widgets.Button(description="Audit", button_style="primary")
+        self.save = widgets.Button(description="Save the report", button_style="primary")
+        self.preview, self.shown, self.saved = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self.main, self.more = widgets.VBox(), widgets.VBox()
+        folded = widgets.Accordion([self.more], selected_index=None)
+        folded.set_title(0, "More options")
 
-        self.upload.observe(self._guarded(self._uploaded, self.shown), names="value")
-        self.fields["sheet"].continuous_update = False
-        self.fields["sheet"].observe(self._guarded(self._reopen, self.shown), names="value")
-        self.run.on_click(self._guarded(self._audit, self.shown))
-        self.save.on_click(self._guarded(self._save, self.saved))
-        probability, outcome, *other_columns = self.columns.values()
-        event, *other_fields = self.fields.values()
-        more = widgets.Accordion(
-            [widgets.VBox([*other_columns, *other_fields])], titles=["More options"]
-        )
-        top = [widgets.HBox([self.upload, self.chosen]), event, probability, outcome, self.by, more]
-        super().__init__(
-            [*top, self.run, self.shown, self.limits, self.folder, self.save, self.saved]
-        )
+        self.name.observe(self._typed, names="value")
+        for box in (*self.fields.values(), self.limits, self.folder):
+            box.observe(self._changed, names="value")
+        self.run.on_click(self._audit)
+        self.save.on_click(self._save)
+        choices = [widgets.HBox([self.upload, self.name]), self.preview, self.main, folded]
+        results = [self.run, self.shown, self.limits, self.folder, self.save, self.saved]
+        super().__init__(choices + results)
+        self._arrange()
         if source is not None:
-            self._guarded(self._reopen, self.shown)(None)
+            self.load(source)
 
-    def _guarded(self, action: Callable[[], None], place: widgets.HTML) -> Callable[[Any], None]:
-        def run(_: Any) -> None:
-            place.value = "Working…"
-            try:
-                action()
-            except (InputError, OSError) as error:
-                hint = "--success, --void, --scale and the like are under “More options”." * (
-                    "--" in str(error)
-                )
-                place.value = REFUSAL.format(html.escape(f"{error}\n{hint}"))
+    def load(self, source: Source, sheet: str | None = None) -> None:
+        """Show a file. A mended file keeps its choices, and another starts afresh."""
+        self._unload()
+        with self._working(self.preview):
+            self.source, sheets = source, sheets_of(source)
+            box = self.fields["sheet"]
+            if self.opened and self.opened.table.origin.name == name_of(source):
+                sheet = sheet or (box.value if box.value in sheets else None)
+            box.options, box.value = ["", *sheets], sheet or ""
+            opened = Opened.read(source, sheet)
+            if not (self.opened and opened.mends(self.opened)):
+                self._reset()
+            self.opened, box.value = opened, opened.table.sheet or ""
+            self._offer()
+            self.preview.value = opened.preview()
 
-        return run
+    def _unload(self) -> None:
+        self.source = self.result = None
+        self.preview.value = self.shown.value = self.saved.value = ""
 
-    def _uploaded(self) -> None:
-        file = self.upload.value[0]
-        self.source = Upload(file.name, bytes(file.content))
-        self._reopen()
+    def _chosen(self, name: str, size: int) -> None:
+        self._unload()
+        self.name.value = ""
+        said = REFUSAL.format(TOO_LARGE) if size > MAX_UPLOAD else "Reading {}…"
+        self.preview.value = said.format(html.escape(name))
 
-    def _file(self) -> Source:
-        if self.source is None:
-            raise InputError("Upload a file first.")
-        return self.source
+    def _typed(self, change: Any) -> None:
+        if change["new"].strip():
+            self.load(change["new"].strip())
 
-    def _reopen(self) -> None:
-        self.result = None
-        self.chosen.value = self.saved.value = ""
-        table = read_table(
-            self._file(), ["probability", "outcome"], self.fields["sheet"].value or None
-        )
-        names = [name for name in table.header if name.strip()]
-        for role, box in self.columns.items():
-            found = matches(GUESSES[role], names) if role in GUESSES else []
-            box.options, box.value = ["", *names], names[found[0]] if found else ""
-        self.by.options, self.by.value = names, ()
-        self.shown.value = ""
-        self.chosen.value = f"{table.origin.name}: {len(table.frame):,} rows"
+    def _reset(self) -> None:
+        self.named, self.limits.value = set(), ""
+        for name, field in FIELDS.items():
+            self.fields[name].value = () if field.kind == "columns" else ""
 
-    def _audit(self) -> None:
-        self.result = None
-        options = {name: box.value for name, box in (self.columns | self.fields).items()}
-        for name in ("failure", "void"):
-            options[name] = [label for label in options[name].split(";") if label.strip()]
-        limits = [line for line in self.limits.value.splitlines() if line.strip()]
-        self.result = audit(self._file(), by=self.by.value, limits=limits, **options)
-        self.shown.value = RESULT.format(notebook_html(self.result))
+    def _offer(self) -> None:
+        """Put the file's columns into the lists, keeping each choice that is still there."""
+        assert self.opened
+        sample, chosen = self.opened.sample, self._chosen_values()
+        results = Opened.read(chosen["outcomes"], None).sample if chosen["outcomes"] else sample
+        for name, among in (("probability", sample), ("outcome", results)):
+            if chosen[name] not in among and not (name == "probability" and chosen["odds"]):
+                chosen[name] = guess(name, among)
+        conditions = form_fields.conditions(sample, [chosen["probability"], chosen["outcome"]])
+        lists = {"outcome": list(results), "by": conditions, "each": conditions}
+        lists["cluster"] = [*sample, "none"]
+        for name, field in FIELDS.items():
+            box, options = self.fields[name], lists.get(name, list(sample))
+            if field.kind == "column":
+                box.options = ["", *options]
+                box.value = chosen[name] if chosen[name] in options else ""
+            elif field.kind == "columns":
+                kept = [column for column in chosen[name] if column in (*sample, *options)]
+                box.options = list(dict.fromkeys([*options, *kept]))
+                box.value, box.rows = kept, min(max(len(box.options), 2), 5)
 
-    def _save(self) -> None:
+    def _changed(self, change: Any) -> None:
+        self.saved.value = ""
+        name = next((name for name, box in self.fields.items() if box is change["owner"]), None)
+        if self.busy or self.source is None:
+            return
+        if name == "sheet" and change["new"]:
+            self.load(self.source, change["new"])
+        elif name in ("probability", "odds", "outcome", "outcomes", "by", "each") and self.opened:
+            with self._working(self.shown):
+                if name in ("probability", "odds") and change["new"]:  # One replaces the other.
+                    self.fields["odds" if name == "probability" else "probability"].value = ""
+                if name in ("probability", "outcome", "outcomes"):
+                    self._offer()
+                self.result, self.shown.value = None, ""
+
+    def _arrange(self) -> None:
+        """Fold away only the fields that are blank, and that nothing calls for."""
+        chosen = self._chosen_values()
+        wanted = ALWAYS | self.named | {name for name, value in chosen.items() if value}
+        if self.opened:
+            wanted |= called_for(self.opened.sample, chosen)
+        self.main.children = [box for name, box in self.fields.items() if name in wanted]
+        self.more.children = [box for name, box in self.fields.items() if name not in wanted]
+
+    def _chosen_values(self) -> dict[str, Any]:
+        return {name: option_of(FIELDS[name], box.value) for name, box in self.fields.items()}
+
+    @contextmanager
+    def _working(self, place: widgets.HTML) -> Iterator[None]:
+        """Show a refusal in this place, and bring out the fields that it names."""
+        place.value, self.busy = "Working…", True
+        try:
+            yield
+        except (InputError, OSError) as error:
+            message, named = in_field_names(str(error))
+            self.named |= named
+            place.value = REFUSAL.format(html.escape(message))
+        finally:
+            self.busy = False
+            self._arrange()
+
+    def _audit(self, _: Any = None) -> None:
+        self.result, self.saved.value = None, ""
+        with self._working(self.shown):
+            chosen = self._chosen_values()
+            if self.source is None or not self.opened or self.opened.source is not self.source:
+                raise InputError("No file is open. Upload one first, or see the message above.")
+            if not chosen["outcome"] or not (chosen["probability"] or chosen["odds"]):
+                raise InputError("Choose the --probability and the --outcome.")
+            limits = [line for line in self.limits.value.splitlines() if line.strip()]
+            self.result = audit(self.source, limits=limits, **chosen)
+            self.shown.value = RESULT.format(notebook_html(self.result))
+
+    def _save(self, _: Any = None) -> None:
         self._audit()  # Again, so that the report has the limits and options as they stand now.
-        assert self.result
-        page = self.result.save(Path(self.folder.value.strip() or "my-report"))
-        self.saved.value = (
-            f"Saved <code>{html.escape(str(page))}</code>. Find it in the file browser."
-        )
+        with self._working(self.saved):
+            if self.result is None:
+                raise InputError("Nothing was saved: see the message above.")
+            page = html.escape(
+                str(self.result.save(Path(self.folder.value.strip() or "my-report")))
+            )
+            self.saved.value = f"Saved <code>{page}</code>. Find it in the file browser."

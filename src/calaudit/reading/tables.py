@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,7 @@ class Table:
     frame: pd.DataFrame
     origin: Origin
     sheet: str | None = None
+    header_row: int = 0  # Parquet, JSON and frames have no such row.
 
     @property
     def header(self) -> list[str]:
@@ -88,7 +89,7 @@ def read_table(
         )
     if len(skipped):
         kept = np.delete(np.arange(len(table.frame)), skipped)
-        return Table(table.frame.iloc[kept], table.origin, table.sheet)
+        return replace(table, frame=table.frame.iloc[kept])
     return table
 
 
@@ -133,7 +134,8 @@ def _read_file(
             frame = _read_parquet(data, name)
         else:
             frame = read_delimited(data, name, wanted, numeric)
-    return Table(frame, Origin(name, digest.result().hexdigest(), locked), title)
+    origin = Origin(name, digest.result().hexdigest(), locked)
+    return Table(frame, origin, title, frame.index[0] - 1 if len(frame) else 0)
 
 
 def _read_parquet(data: bytes, name: str) -> pd.DataFrame:
