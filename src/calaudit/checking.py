@@ -107,7 +107,7 @@ def _label(
             stated[name] = np.full(len(p), np.nan)
             stated[name][rows] = p[rows, pick]
 
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for subject, own in stated.items():
         given = ~np.isnan(own)
         found = [

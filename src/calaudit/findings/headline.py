@@ -97,7 +97,7 @@ def _misses(views: Sequence[View], named: bool) -> list[str]:
         largest_miss = f"the largest miss: {fault} {figures}"
         return [f"{warning} {_disbelieved(contradicted, named)}", largest_miss]
     where = phrases.spans([miss]) + phrases.condition(view, miss, named)
-    size = f"{phrases.direction(view, miss)} by {phrases.amount(miss)}"
+    size = f"{phrases.amount(miss)} {phrases.direction(view, miss)}"
     return [f"{warning} {where}", f"that range is {size} {figures}"]
 
 

@@ -101,7 +101,7 @@ def fault(view: View, miss: Miss, named: bool = False) -> str:
         way = "higher" if miss.gap < 0 else "lower"
         return f"against what happened, the forecasts run {by} {way}{where} than otherwise"
     if miss.kind == RANGE:
-        return f"{span(miss.lower, miss.upper)} is {direction(view, miss)}{where} by {by}"
+        return f"{span(miss.lower, miss.upper)} is {by} {direction(view, miss)}{where}"
     return f"the forecasts are {direction(view, miss)} by {by}{where}"
 
 

@@ -1,25 +1,17 @@
-"""Turning an Altair chart into something that shows with no internet."""
+"""Turning a chart into something that shows with no internet."""
 
 import base64
 import sys
 from typing import Any
 
-import altair as alt
 import vl_convert
 
-from ..findings.stored import plain
-
-INK = "#222222"
 VEGA_LITE = "5.21"  # JupyterLab draws version 5, and no later one.
 LIVE = "application/vnd.vegalite.v5+json"
 SHARPNESS = 1.5
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 ADDRESS_SPACE = 80e9  # Bytes that the converter's JavaScript engine reserves, and does not use.
 Spec = dict[str, Any]
-
-
-def data(rows: Any) -> dict[str, Any]:
-    return {"values": plain(rows)}
 
 
 def house_style(text: int = 12) -> Spec:
@@ -35,14 +27,9 @@ def house_style(text: int = 12) -> Spec:
     }
 
 
-def styled(chart: Any, description: str) -> alt.TopLevelMixin:
-    """Give a chart the house style and its text description."""
-    chart.config, chart.description = house_style(), description
-    return chart
-
-
-def spec_of(chart: alt.TopLevelMixin) -> Spec:
-    return chart.to_dict(validate=False)
+def spec_of(chart: Any) -> Spec:
+    """An Altair chart's spec. A spec stays as it is."""
+    return chart if isinstance(chart, dict) else chart.to_dict(validate=False)
 
 
 def can_convert() -> bool:

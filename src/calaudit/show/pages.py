@@ -1,6 +1,7 @@
 """HTML pages. Whatever a user wrote is escaped, and a chart is a picture with a description."""
 
 import base64
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from .. import words
 from .drawing import Spec, can_convert, png, spec_of, svg
+from .specs.diagram import describe
 
 
 def table(frame: pd.DataFrame) -> Markup:
@@ -18,7 +20,7 @@ def table(frame: pd.DataFrame) -> Markup:
 
 def picture(chart: Any, on_a_phone: Any = None) -> Markup:
     """A chart or its spec as SVG, with another in its place on a narrow screen if one is given."""
-    spec = chart if isinstance(chart, dict) else spec_of(chart)
+    spec = spec_of(chart)
     if not can_convert():
         return _in_words(spec)
     image = Markup('<img alt="{}" src="{}">').format(spec["description"], _address(spec))
@@ -28,26 +30,23 @@ def picture(chart: Any, on_a_phone: Any = None) -> Markup:
     return tag.format(_address(spec_of(on_a_phone)), image)
 
 
-def pieces(chart: Any) -> Markup:
+def pieces(spec: Spec) -> Markup:
     """A row or grid of charts as a picture for each, so that a phone or a page can part them."""
-    spec = spec_of(chart)
     shared = {
         key: spec[key] for key in ("config", "datasets", "data", "description") if key in spec
     }
-    if "facet" not in spec:
+    if "hconcat" in spec:
         return Markup("").join(picture(shared | piece) for piece in spec["hconcat"])
-    panels = []
-    for stratum in spec["facet"]["sort"]:
-        rows = [row for row in spec["datasets"]["bins"] if row["stratum"] == stratum]
-        own = {
-            "datasets": spec["datasets"] | {"bins": rows},
-            "title": {"text": stratum, "fontSize": 13},
-        }
-        own["description"] = f"Reliability diagram for {stratum}. Its figures are in the table."
-        panels.append(picture(shared | spec["spec"] | own))
-    return Markup('<p class="quiet"><b>{}.</b> {}</p>{}').format(
-        spec["title"]["text"], " ".join(spec["title"]["subtitle"]), Markup("").join(panels)
-    )
+    strata = defaultdict(list)
+    for row in spec["datasets"]["bins"]:
+        strata[row["stratum"]].append(row)
+    heading = Markup('<p class="quiet"><b>{}.</b> {}</p>')
+    parts = [heading.format(spec["title"]["text"], " ".join(spec["title"]["subtitle"]))]
+    for name, rows in strata.items():
+        own = {"datasets": {"bins": rows}, "description": describe(rows)}
+        figure = Markup("<figure><figcaption>{}</figcaption>{}</figure>")
+        parts.append(figure.format(name, picture(shared | spec["spec"] | own)))
+    return Markup("").join(parts)
 
 
 def small_picture(chart: Any) -> Markup:

@@ -14,10 +14,12 @@ from ..findings.domain import Paragraph
 from ..findings.record import Findings
 from ..reading.files import check_free, json_text, write
 from ..reading.lock import MANIFEST, fingerprint, manifest_text, read_manifest
-from . import charts, further_charts, tables
+from . import tables
 from .pages import render
 from .sheets import csv_text
-from .verdict_map import NARROW
+from .specs import diagnostics
+from .specs.diagram import diagrams
+from .specs.verdict_map import NARROW, verdict_map
 
 PAGE = "report.html"
 MOST_DRAWN = 12  # Later views have their statement and tables, but no charts of their own.
@@ -50,7 +52,7 @@ def page(audit: Findings) -> str:
     return _render(
         PAGE,
         audit,
-        further_charts=further_charts,
+        plots=diagnostics,
         score_table=score_table,
         rival=", ".join(audit.plan.rival),
         narrow=NARROW,
@@ -64,7 +66,11 @@ def notebook_html(audit: Findings) -> str:
 
 
 def _render(template: str, audit: Findings, **more: Any) -> str:
-    return str(render(template, audit=audit, tables=tables, charts=charts, **more))
+    return str(
+        render(
+            template, audit=audit, tables=tables, diagrams=diagrams, verdict_map=verdict_map, **more
+        )
+    )
 
 
 def markdown(audit: Findings) -> str:

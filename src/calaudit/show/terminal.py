@@ -47,6 +47,8 @@ def verdict_map(views: Sequence[View]) -> str:
             row[left:right] = SIGNS[cell.way or cell.verdict] * (right - left)
         elif cell.way in SIGNS:
             row[left:right] = SIGNS[cell.way].lower() * (right - left)
+        else:
+            row.append(f"  {cell.way}")
     every = 1 if step > 4 else 2
     scale = "".join(f"{100 * tick:g}".ljust(every * step) for tick in steps[::every])
     lines = {"stated, %": scale.rstrip()} | {name: "".join(row) for name, row in rows.items()}

@@ -43,6 +43,9 @@ def _numbers(values: ArrayLike, name: str, ndim: int) -> np.ndarray:
         raise InputError(f"{name} has masked values. Remove those cases first.")
     try:
         array = np.asarray(values)
+        if array.dtype == np.float16:  # Its 0.1 is 0.09998, which would fall one bin low.
+            distinct, places = np.unique(array, return_inverse=True)
+            array = distinct.astype(str).astype(np.float64)[places].reshape(array.shape)
         if array.dtype.kind not in "biuf":
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
