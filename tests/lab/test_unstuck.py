@@ -45,11 +45,12 @@ def test_the_cells_to_run_are_named_in_order(run):
     said = run(released()["q4"])
     assert re.findall(r"  - (.*)", said) == [
         "the first code cell",
-        "under “Week 12: where may this model be believed?”, the cell that sets STUDENT_ID",
+        "under “Your archive”, the cell that sets STUDENT_ID",
         "under “Part 3. The aggregate”, the cell that sets cases, EDGES",
     ]
     assert "“Q5. The error in one number”, the cell that sets ece" in run(released()["q5-ece"])
     assert "NameError" in run("a_name_of_my_own")
+    assert 'put it in quotes: "wet"' in run("too_high_in = wet  # a slip")
 
 
 def test_an_unfilled_scaffold_says_so_without_a_traceback(run):
@@ -93,4 +94,6 @@ def test_readiness_reads_the_answers_and_says_what_it_cannot_see(run, home, monk
     said = saved_with("*Replace this line with your answer.*", "Too - short.")
     assert re.search(r"Q8 .* 0 words.*Q12 .* 2 words.*NOT READY: see Q8 and Q12", said, re.DOTALL)
     assert "\nREADY to hand in" in saved_with("word " * 70, "word " * 130)
-    assert "NOT READY: see Q5." in run("ece = lambda table: 0\nlab.ready()")
+    said = run("in_snow = ...\nlab.ready()")
+    assert "replace the ... for in_snow with your answer.\n" in said
+    assert "NOT READY: see Q11." in said

@@ -105,7 +105,8 @@ def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) ->
     not_fixed(reliability, (cases, edges), (practice.cases(0), edges))
     advice = "that is each bin's midpoint. Use what the model really stated."
     expect(not close(got, (key["lower"] + key["upper"]) / 2), advice, "midpoints")
-    expect(not close(got, key["successes"]), f"{name!r} holds the successes, as a count.")
+    advice = f"your {name!r} holds the successes, as a count. See what the question asks for."
+    expect(not close(got, key["successes"]), advice)
     advice = "a value on an edge goes in the bin above it, and 1.0 goes in the last bin."
     expect(not cases["probability"].isin(edges).any(), advice, "bin-edges")
     expect(len(got) == len(key), "the number of bins is wrong. Use the edges that are passed in.")

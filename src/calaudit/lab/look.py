@@ -17,6 +17,7 @@ def theme() -> Any:
         "background": "white",
         "usermeta": {"embedOptions": {"theme": None}},
         "config": {
+            "point": {"size": 70, "opacity": 1},
             "range": {"category": charts.COLOURS, "symbol": charts.SHAPES},
             "style": {f"backdrop-{name}": {"title": title} for name, title in TITLES.items()},
         },

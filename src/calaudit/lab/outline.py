@@ -43,6 +43,8 @@ def advice(error: NameError, notebook: dict[str, Any]) -> str | None:
     name, history = error.name or "", notebook.get("In", [""])
     cells = _recognise(name, history)
     running = code_cell("", history[-1])
+    if not cells and re.search(rf"^\w+ = {name} *(#|$)", running.source, re.MULTILINE):
+        return f'`{name}` is not defined. If you mean the word, put it in quotes: "{name}".'
     if not cells or name in running.sets:
         return None
     wanted, steps = {name} | running.reads, []

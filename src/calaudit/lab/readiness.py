@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -77,7 +78,8 @@ def _checked(question: check.Check, notebook: dict[str, Any]) -> str:
     try:
         said = question.run(notebook)
     except (Mistake, InputError) as mistake:
-        return f"✗ Not yet: {str(mistake).partition('. ')[0].rstrip('.')}."
+        first_sentence, *_ = re.split(r"(?<=[^.]\.) ", str(mistake))
+        return f"✗ Not yet: {first_sentence}"
     return said.replace(check.RECORDED, "☐ Recorded.")
 
 

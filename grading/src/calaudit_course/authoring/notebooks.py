@@ -4,6 +4,7 @@ Run `python -m calaudit_course.authoring.notebooks` to regenerate labs/.
 """
 
 import builtins
+import re
 import tempfile
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def read_source(path: Path) -> NotebookNode:
         named = [tags[tag] for tag in ("answer", "test", "written", "name") if tag in tags]
         cell.id = named[0] if named else f"{path.stem}-{number}"
         solution, grade = "answer" in tags or "written" in tags, "points" in tags
+        cell.source = re.sub(r"\n+(?=### \w+ SOLUTION)", "\n", cell.source)  # It would leave a gap.
         if named or path.stem == NOTEBOOK:
             cell.metadata["nbgrader"] = {
                 "schema_version": 3,
