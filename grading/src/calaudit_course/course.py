@@ -1,5 +1,6 @@
 """A course folder: nbgrader's own layout, and the few files that calaudit adds to it."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
@@ -18,6 +19,7 @@ from calaudit.reading.files import json_text, read_stored, write
 
 ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
 FORMAT = 2  # Of the course's own files. `migration.py` brings format 1 up to date.
+GRADEBOOK_ERRORS = (DatabaseError, InvalidEntry)  # nbgrader raises the second for a failed write.
 LOCKED = "Close the program that is changing gradebook.db, and try again."
 CONFIG = """\
 # nbgrader reads this file, and so does `calaudit course`. Your own settings go at the end.
@@ -44,6 +46,7 @@ def configure(c: Config, root: Path) -> None:
     """Give nbgrader's own commands and Formgrader the steps that `calaudit course grade` takes."""
     # nbgrader draws this harmless warning from SQLAlchemy for every new submission.
     warnings.filterwarnings("ignore", "Object of type <Submitted.*not in session")
+    logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     ours = "calaudit_course."
     c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
@@ -58,6 +61,11 @@ def configure(c: Config, root: Path) -> None:
         ours + "review.formgrader.MarkerKey",
     ]
     c.GenerateFeedback.exporter_class = ours + "review.feedback.FeedbackExporter"
+
+
+def _is_not_a_rollback(entry: logging.LogRecord) -> bool:
+    """nbgrader logs a page of traceback for a failed write, which `gradebook` says in one line."""
+    return not entry.getMessage().startswith("Rolling back session")
 
 
 @dataclass(frozen=True)
@@ -111,9 +119,11 @@ class Course:
         try:
             with Gradebook(folders.db_url, folders.course_id) as book:
                 yield book
-        except DatabaseError as error:
-            advice = LOCKED if "locked" in str(error.orig) else "Put that right, and try again."
-            raise InputError(f"The gradebook cannot be used: {error.orig}. {advice}") from None
+        except GRADEBOOK_ERRORS as error:
+            cause = error.__context__ if isinstance(error, InvalidEntry) else error
+            reason = str(getattr(cause, "orig", error))
+            advice = LOCKED if "locked" in reason else "Put that right, and try again."
+            raise InputError(f"The gradebook cannot be used: {reason}. {advice}") from None
 
     def resources(self, student: str) -> dict[str, Any]:
         """What nbgrader's preprocessors need to know of a submission."""

@@ -2,10 +2,9 @@
 
 import sys
 import time
-import weakref
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,11 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 from nbgrader.converters.base import NbGraderException
-from sqlalchemy.exc import DatabaseError
 
 from calaudit.errors import InputError
 
 from .authoring.bundle import course_wheel
-from .course import ASSIGNMENT, Course
+from .course import ASSIGNMENT, GRADEBOOK_ERRORS, Course
 from .review.feedback import refresh_graded
 from .running import records
 from .running.arrange import arrange
@@ -98,7 +96,7 @@ class Grader:
                 save_marks(self.course, book, student, result, record)
                 earned, points = automatic_marks(result)
                 return f"{earned:g} of {points:g} automatic marks"
-            except (OSError, DatabaseError):
+            except (OSError, *GRADEBOOK_ERRORS):
                 raise
             except Exception as error:
                 book.db.rollback()
@@ -113,6 +111,12 @@ class Grader:
         return arrange(self.template, self.template.recognise(parse_upload(data)))
 
 
+@contextmanager
+def grader_of(course: Course, isolate: bool = True) -> Iterator[Grader]:
+    with runner(course, course_wheel(course), isolate) as running:
+        yield Grader(course, running)
+
+
 def grade(
     course: Course, *, isolate: bool = True, jobs: int | None = None, force: bool = False
 ) -> int:
@@ -121,10 +125,10 @@ def grade(
         raise InputError(
             "There are no submissions. Run `calaudit course collect` or `simulate` first."
         )
-    with runner(course, course_wheel(course), isolate) as running, course.gradebook() as book:
-        grader, start = Grader(course, running), time.monotonic()
+    with grader_of(course, isolate) as grader, course.gradebook() as book:
+        start = time.monotonic()
         waiting = [name for name in course.students() if force or not grader.is_done(book, name)]
-        jobs = jobs or _jobs(running.launcher.limits.memory_mb)
+        jobs = jobs or _jobs(grader.running.launcher.limits.memory_mb)
         with closing(grader.attempts(waiting, jobs)) as attempts:
             for done, attempt in enumerate(attempts, 1):
                 said = f"[{done}/{len(waiting)}] {attempt.student}: {grader.save(book, attempt)}"
@@ -142,13 +146,12 @@ class Autograder(NotebookExporter):
 
     def __init__(self, parent: Autograde, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        self.course = course = Course(Path(self.config.CourseStep.root))
-        stack = ExitStack()
-        weakref.finalize(self, stack.close)  # nbgrader does not say when it has finished.
+        self.course = Course(Path(self.config.CourseStep.root))
         try:
             if parent.coursedir.assignment_id != ASSIGNMENT:
                 raise InputError(f"{ASSIGNMENT} is the only assignment that this course grades.")
-            self.grader = Grader(course, stack.enter_context(runner(course, course_wheel(course))))
+            with grader_of(self.course):
+                pass
         except InputError as error:
             self.log.error("%s", error)
             raise NbGraderException(str(error)) from None
@@ -158,9 +161,9 @@ class Autograder(NotebookExporter):
         student = resources["nbgrader"]["student"]
         graded = self.course.autograded(student)
         if Path(filename) != graded:
-            with closing(self.grader.running.converter), self.course.gradebook() as book:
-                (attempt,) = self.grader.attempts([student], jobs=1)
-                said = self.grader.save(book, attempt)
+            with grader_of(self.course) as grader, self.course.gradebook() as book:
+                (attempt,) = grader.attempts([student], jobs=1)
+                said = grader.save(book, attempt)
             if not graded.is_file():
                 raise NbGraderException(f"{student}: {said}")
             self.log.info("%s: %s", student, said)

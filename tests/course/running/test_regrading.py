@@ -126,12 +126,15 @@ def test_a_late_penalty_follows_the_marks_and_the_due_date(course, standing):
         assert (own.total, own.penalty, own.late) == (total, penalty, penalty > 0)
 
 
-def test_a_locked_gradebook_gets_one_line(course, cli):
+@pytest.mark.parametrize("lock", ["EXCLUSIVE", "IMMEDIATE"])
+def test_a_locked_gradebook_gets_one_line(lock, course, work, cli, caplog):
+    work(course, "s2").hand_in("s2")
     with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
         url = f"sqlite:///{course.root.as_posix()}/gradebook.db?timeout=0"
         config.write(f"c.CourseDirectory.db_url = {url!r}\n")
     other = sqlite3.connect(course.root / "gradebook.db")
-    other.execute("BEGIN EXCLUSIVE")
+    other.execute(f"BEGIN {lock}")
     said = cli("course", "grade", course.root, "--no-isolation", status=2)
     other.close()
     assert said.count("\n") == 1 and "database is locked" in said
+    assert "Traceback" not in caplog.text

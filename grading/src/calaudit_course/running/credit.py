@@ -9,10 +9,10 @@ from nbgrader import utils
 from nbgrader.api import Comment, Grade, Gradebook
 from nbgrader.preprocessors import AssignLatePenalties
 
-from calaudit.lab.marks import TAG
 from calaudit.reading.files import write
 from calaudit.words import listing
 
+from ..authoring.misconceptions import TAG
 from ..course import ASSIGNMENT, NOTEBOOK, Course
 from ..step import cell_name, is_test, is_written, printed
 from .execute import automatic_marks, errors_in, ran_late
