@@ -50,9 +50,15 @@ class Grader:
         records.check_released(course, self.template)
         self.stamps = Stamps(course, self.template)
 
-    def is_done(self, book: Gradebook, student: str) -> bool:
-        record, stamp = Record.load(self.course, student), self.stamps.now(student)
-        return record.failure != "error" and record.is_current(self.course, book, student, stamp)
+    def waiting(self, book: Gradebook) -> list[str]:
+        """The students whose work is new or has changed, or whose grading went wrong."""
+        entries, found = records.gradebook_entries(book), []
+        for student in self.course.students():
+            record, graded = Record.load(self.course, student), self.course.autograded(student)
+            is_current = record.is_current(self.stamps.now(student), entries.get(student), graded)
+            if record.failure == "error" or not is_current:
+                found.append(student)
+        return found
 
     def attempt(self, student: str) -> Attempt:
         data = records.upload(self.course, student)
@@ -127,7 +133,7 @@ def grade(
         )
     with grader_of(course, isolate) as grader, course.gradebook() as book:
         start = time.monotonic()
-        waiting = [name for name in course.students() if force or not grader.is_done(book, name)]
+        waiting = course.students() if force else grader.waiting(book)
         jobs = jobs or _jobs(grader.running.launcher.limits.memory_mb)
         with closing(grader.attempts(waiting, jobs)) as attempts:
             for done, attempt in enumerate(attempts, 1):

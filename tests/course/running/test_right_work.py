@@ -8,6 +8,7 @@ from nbformat import v4
 
 from calaudit_course.grading import grade
 from calaudit_course.running.records import declared
+from calaudit_course.running.template import Template
 from calaudit_course.step import is_test, printed
 
 BLANK_ECE = "def ece(table):\n    ..."
@@ -49,7 +50,7 @@ def answers_beside_their_cells(work):
     for name, after in (("q5", "q5-ece"), ("q9", None), ("q1", "declared-id")):
         work.add(work[name].source, after=after)
     work["q5"].source, work["q9"].source = BLANK_ECE, ""
-    work["q1"].source = "def outcome(races):\n    ..."
+    work["q1"].source = Template(work.course).released["q1"]
     work.add("def reliability(cases, edges): return 'spoilt later'")
 
 

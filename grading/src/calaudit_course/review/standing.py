@@ -7,9 +7,9 @@ from nbgrader.api import Gradebook, SubmittedNotebook
 from calaudit.lab.student import id_key
 from calaudit.words import listing
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..course import Course
 from ..running.credit import late_penalty
-from ..running.records import Record, Stamps
+from ..running.records import Record, Stamps, gradebook_entries
 from ..running.results import BLANK, COMPLETE, NEEDS_MARKING, NO_ID, Standing, Standings
 from ..running.template import Template
 from ..step import is_test, is_written
@@ -22,6 +22,7 @@ def standings(course: Course) -> Standings:
     written = {name for name, cell in graded.items() if is_written(cell)}
     found = []
     with course.gradebook() as book:
+        entries = gradebook_entries(book)
         for student in course.students():
             upload, record = uploads.get(student, {}), Record.load(course, student)
             own = Standing(
@@ -30,13 +31,15 @@ def standings(course: Course) -> Standings:
                 upload.get("late", False),
                 list(upload.get("notes", [])),
             )
-            if not record.is_current(course, book, student, stamps.now(student)):
+            entry = entries.get(student)
+            if not record.is_current(stamps.now(student), entry, course.autograded(student)):
                 own.notes.append("New or changed since it was last graded.")
             elif record.failure:
                 own.status, own.reason = record.failure, record.reason
                 own.notes.append(record.reason)
             else:
-                _add_marks(own, _submission(course, book, student), record, written)
+                _update_penalty(course, book, entries[student])
+                _add_marks(own, entries[student], record, written)
             found.append(own)
     _note_shared_ids(found)
     return Standings(
@@ -44,13 +47,10 @@ def standings(course: Course) -> Standings:
     )
 
 
-def _submission(course: Course, book: Gradebook, student: str) -> SubmittedNotebook:
-    """The gradebook's entry, with its late penalty up to date."""
-    found = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student)
-    if found.assignment.total_seconds_late or found.late_submission_penalty:
-        late_penalty(course, student)
-        book.db.refresh(found)
-    return found
+def _update_penalty(course: Course, book: Gradebook, entry: SubmittedNotebook) -> None:
+    if entry.assignment.total_seconds_late or entry.late_submission_penalty:
+        late_penalty(course, entry.assignment.student_id)
+        book.db.refresh(entry)
 
 
 def _add_marks(own: Standing, found: SubmittedNotebook, record: Record, written: set[str]) -> None:
@@ -86,7 +86,7 @@ def _add_marks(own: Standing, found: SubmittedNotebook, record: Record, written:
     else:
         own.status, own.penalty = COMPLETE, found.late_submission_penalty or 0.0
         own.written_points = sum(own.marks[name] for name in written)
-        own.total = found.score - own.penalty
+        own.total = sum(own.marks.values()) - own.penalty
 
 
 def _note_shared_ids(students: list[Standing]) -> None:

@@ -3,12 +3,14 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Grade, Gradebook, SubmittedNotebook
+from sqlalchemy.orm import selectinload
 
 from calaudit.errors import InputError
 from calaudit.reading.files import files_under
@@ -72,16 +74,24 @@ class Record:
     def store(self, course: Course, student: str) -> None:
         course.store(f"records/{student}.json", **asdict(self))
 
-    def is_current(self, course: Course, book: Gradebook, student: str, stamp: str) -> bool:
+    def is_current(self, stamp: str, entry: SubmittedNotebook | None, graded: Path) -> bool:
         """Is it for this very submission, and are its notebook and its marks still in place?"""
         if self.stamp != stamp or self.failure:
             return self.stamp == stamp
-        try:
-            grades = book.find_submission_notebook(NOTEBOOK, ASSIGNMENT, student).grades
-        except MissingEntry:
-            return False
+        grades = entry.grades if entry else []
         saved = {grade.name: grade.auto_score for grade in grades if grade.name in self.scores}
-        return saved == self.scores and course.autograded(student).is_file()
+        return saved == self.scores and graded.is_file()
+
+
+def gradebook_entries(book: Gradebook) -> dict[str, SubmittedNotebook]:
+    """Each student's marks. Loading them together is many times faster than one by one."""
+    found = (
+        book.db.query(SubmittedNotebook)
+        .filter_by(notebook=book.find_notebook(NOTEBOOK, ASSIGNMENT))
+        .options(selectinload(SubmittedNotebook.assignment))
+        .options(selectinload(SubmittedNotebook.grades).selectinload(Grade.cell))
+    )
+    return {entry.assignment.student_id: entry for entry in found}
 
 
 def declared(notebook: NotebookNode) -> Declared | None:
