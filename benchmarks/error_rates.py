@@ -68,6 +68,11 @@ def shocks(shape, days, stations, latent, strata, rng):
     return p, luck < ndtri(p), np.arange(len(p)) % strata, day
 
 
+def classes(number, n, rng):
+    p = rng.dirichlet([2] * number, n)
+    return p, rng.multinomial(1, p).argmax(axis=1), np.arange(n) % 2, None
+
+
 def outside(stated, true, n, size, rng):
     """One stated value whose true rate is just outside its margin. A cluster has one outcome."""
     cluster = np.arange(n) // size
@@ -84,11 +89,13 @@ def shares(design, audits):
         cases = replace(
             TEMPLATE, probability=p, outcome=y, stratum=stratum, labels=labels, cluster=cluster
         )
-        (judged,) = judge(events(cases, cases.plan), [make_bins(p, None, "fixed")], Margin())
-        supported = design.func is outside and judged.verdicts(None)[1]["supported"]
-        found.append(
-            [bool(judged.found), any(m.contradicted for m in judged.found), bool(supported)]
-        )
+        names = list(range(p.shape[1])) if p.ndim == 2 else None
+        examined = events(cases, replace(cases.plan, classes=names, probability=names))
+        bins = [make_bins(event.p, None, "fixed") for event in examined]
+        judged = judge(examined, bins, Margin())
+        misses = [miss for view in judged for miss in view.found]
+        supported = design.func is outside and judged[0].verdicts(None)[1]["supported"]
+        found.append([bool(misses), any(miss.contradicted for miss in misses), bool(supported)])
     return np.mean(found, axis=0)
 
 
@@ -99,6 +106,7 @@ CALIBRATED = [
         for n, strata in [(50, 1), (400, 2), (400, 12), (5000, 4)]
     ),
     *(partial(updates, *design) for design in [(60, 20, 1), (60, 20, 2), (10, 20, 1), (300, 5, 2)]),
+    partial(classes, 3, 200),
     partial(shocks, "Beta(2, 2)", 10, 50, 0.3, 1),
     partial(shocks, "Beta(2, 2)", 10, 50, 0.05, 2),
     partial(shocks, "Beta(2, 2)", 30, 20, 0.3, 2),

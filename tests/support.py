@@ -8,10 +8,12 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 
 from calaudit.reading.files import write
+from calaudit.synthetic import forecaster
 
 ROOT = Path(__file__).parents[1]
 
@@ -50,3 +52,15 @@ def serving(words, home, monkeypatch):
             for process in [*server.children(recursive=True), server]:
                 with suppress(psutil.Error):
                     process.kill()
+
+
+def arrays(n, seed=0, decimals=15, **faults):
+    """A synthetic forecaster's probabilities and outcomes."""
+    made = forecaster(n, seed=seed, **faults)
+    return made.probability.to_numpy().round(decimals), made.outcome.to_numpy()
+
+
+def archive(*cells):
+    """Synthetic cases. Each cell is (condition, stated, cases, successes)."""
+    rows = [(c, p, int(i < k)) for c, p, n, k in cells for i in range(n)]
+    return pd.DataFrame(rows, columns=["condition", "probability", "outcome"])

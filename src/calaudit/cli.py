@@ -132,7 +132,7 @@ def lab(folder: Path | None, no_launch: bool) -> int:
     """Copy the student kit into a folder, keeping any work there, and open JupyterLab."""
     from .lab.kit import copy_kit, lab_folder, open_lab
 
-    folder = folder or lab_folder()
+    folder = lab_folder(folder)
     added, kept = copy_kit(folder)
     print(f"The lab is in {folder}: {count(added, 'file')} added, {kept} left as they were.")
     return 0 if no_launch else open_lab(folder)

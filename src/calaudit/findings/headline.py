@@ -41,11 +41,15 @@ def overall_fault(views: Sequence[View]) -> tuple[View, Miss] | None:
     """A lean or a confidence that describes a fault of the main view better than a range does."""
     misses = views[0].domain.misses
     for miss in misses:
-        # A lean over just the cases of one contradicted range is that range again.
-        again = any(other.contradicted and other.n == miss.n for other in misses)
-        if miss.rank and miss.kind in (LEAN, CONFIDENCE) and not again:
+        if miss.rank and miss.kind in (LEAN, CONFIDENCE) and not is_a_range_again(miss, misses):
             return views[0], miss
     return None
+
+
+def is_a_range_again(miss: Miss, misses: list[Miss]) -> bool:
+    """Does one contradicted range already hold nearly all of this miss's cases?"""
+    same = [other for other in misses if other.stratum == miss.stratum and other.contradicted]
+    return miss.kind != CONFIDENCE and any(other.n >= 0.9 * miss.n for other in same)
 
 
 def _believed(views: Sequence[View], named: bool) -> str:

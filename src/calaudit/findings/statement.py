@@ -11,7 +11,7 @@ from ..words import count, listing, percent, points, roughly, short, span
 from . import phrases
 from .domain import Paragraph, Range
 from .events import MAX_CLASSES, TOP_LABEL
-from .headline import headline, largest, overall_fault
+from .headline import headline, is_a_range_again, largest, overall_fault
 from .phrases import sentence
 from .views import View
 
@@ -73,10 +73,9 @@ def _scope(view: View, setting: Setting) -> str:
 def _other_misses(view: View) -> str:
     """The clearest fault that the headline has not told."""
     told = [pair[1] for pair in (largest([view]), overall_fault([view])) if pair]
-    contradicted = [miss for miss in view.domain.misses if miss.contradicted]
-    for miss in view.domain.misses:
-        again = any(miss.stratum == other.stratum and miss.n == other.n for other in contradicted)
-        if miss.rank and miss not in told and not again:
+    misses = view.domain.misses
+    for miss in misses:
+        if miss.rank and miss not in told and not is_a_range_again(miss, misses):
             return sentence(f"{phrases.fault(view, miss)} {phrases.figures(miss)}")
     return ""
 

@@ -20,7 +20,9 @@ def _written(column: pd.Series) -> pd.Series:
     if column.dtype == float:
         digits = pa.array(column).cast(pa.string())
         return (
-            pd.Series(digits, dtype=TEXT).fillna("").str.replace(r"^(-?[0-9]+)$", r"\1.0", regex=True)
+            pd.Series(digits, dtype=TEXT)
+            .fillna("")
+            .str.replace(r"^(-?[0-9]+)$", r"\1.0", regex=True)
         )
     text = column.astype(TEXT).fillna("").reset_index(drop=True)
     if (risky := text.str.match(FORMULA_START)).any():

@@ -92,8 +92,8 @@ def misses(view: View) -> pd.DataFrame:
             {
                 "condition": "(pooled)" if miss.pooled else names[miss.stratum],
                 "kind": span(miss.lower, miss.upper) if miss.kind == "range" else miss.kind,
+                "verdict": "contradicted" if miss.contradicted else "",
                 "miss": direction(view, miss),
-                "": "contradicted" if miss.contradicted else "",
                 "n": f"{miss.n:,}",
                 "stated": stated,
                 "observed": observed,

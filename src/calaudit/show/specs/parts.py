@@ -30,7 +30,8 @@ def data(rows: Any) -> Spec:
 
 
 def finished(spec: Spec, description: str) -> Spec:
-    return spec | {"config": house_style(), "description": description}
+    on_white = {"embedOptions": {"theme": None}}  # Or JupyterLab's dark theme would recolour it.
+    return spec | {"config": house_style(), "description": description, "usermeta": on_white}
 
 
 @dataclass(frozen=True)

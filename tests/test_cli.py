@@ -1,0 +1,40 @@
+"""The command itself: its options, its version and its imports."""
+
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+import calaudit
+
+LOG = ROOT / "labs/forecast-log-synthetic-example.csv"
+
+
+def test_the_version(cli):
+    assert cli("--version") == f"calaudit {calaudit.__version__}\n"
+
+
+def test_a_flag_that_takes_one_value_refuses_two(cli):
+    assert "--bins takes one value" in cli("audit", LOG, "--bins", 5, "--bins", 10, status=2)
+    assert "160 read" in cli("audit", LOG, "--bins", 5, "--bins", 5)
+
+
+def test_without_the_second_package_the_course_command_says_how_to_get_it(cli, monkeypatch):
+    monkeypatch.setattr("calaudit.cli.entry_points", lambda **_: [])
+    assert "pip install" in cli("course", "init", "here", "--seed", 1, status=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["plan", "--help"], {"numpy", "pandas"}),
+        (["audit", str(LOG), "--out", "report"], {"altair", "nbgrader", "IPython"}),
+        (["audit", str(LOG), "--json"], {"altair", "scipy", "nbgrader", "IPython", "jinja2"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(words, unwanted, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = [sys.executable, "-X", "importtime", "-m", "calaudit", *words]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, encoding="utf-8")
+    assert not unwanted & {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
