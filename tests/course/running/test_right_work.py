@@ -27,7 +27,11 @@ def display_settings(work):
     work["q4"].source += ";"
     work["q6"].source += ";"
     work.add("print((1, 2", after="q9")
-    work.add("get_ipython().ast_node_interactivity = 'none'\n%precision 0", after="q1")
+    work.add("get_ipython().ast_node_interactivity = 'none'\n%precision 0", after="q7")
+    work.add("alt.renderers.enable('mimetype')\nalt.theme.enable('dark')", after="q5")
+    work.add(
+        "alt.data_transformers.enable('json')\npd.set_option('display.max_rows', 1)", after="q6"
+    )
     work.add("import sys\nsys.displayhook = print\nsys.stdout = None", after="q10")
 
 

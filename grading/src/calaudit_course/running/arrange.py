@@ -54,9 +54,9 @@ def _is_own_work(template: Template, cell: Cell) -> bool:
     if not template.is_untouched(cell):
         return True
     original = template.cells.get(cell.name or template.name_of_text(cell.source) or "")
-    if original is None or not cell.is_code:
+    if not cell.is_code or not cell.source.strip():
         return False
-    return not utils.is_solution(original) and not is_test(original)
+    return original is None or not (utils.is_solution(original) or is_test(original))
 
 
 def _put_back(template: Template, built: list[NotebookNode]) -> None:

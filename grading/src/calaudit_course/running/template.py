@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,8 +86,8 @@ class Template:
         for name in (stored.get("id"), marks.get("grade_id")):
             if name in self.cells:
                 cell.name = name
-        if "checksum" in marks and "grade_id" in marks:
-            as_typed = nbformat.from_dict(stored | {"source": source, "outputs": []})
+        as_typed = nbformat.from_dict(stored | {"source": source, "outputs": []})
+        with suppress(KeyError, TypeError, AttributeError, ValueError):  # It has no sound checksum.
             cell.as_released = utils.compute_checksum(as_typed) == marks["checksum"]
         if not cell.is_code:
             _take_pictures(cell, stored.get("attachments") or {})

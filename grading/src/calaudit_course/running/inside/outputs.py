@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 CELL_TEXT, CELL_BYTES = 20_000, 1_000_000
+SHOWN = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg", "image/svg+xml")
 CUT = "\n[Output cut here: it passed the limit for grading.]\n"
 
 
@@ -24,7 +25,10 @@ class Outputs:
             self._cut()
 
     def display(self, kind: str, data: dict[str, Any], metadata: Any, **more: Any) -> None:
-        self._add({"output_type": kind, "data": data, "metadata": metadata or {}, **more})
+        """Only text and pictures are kept. Some other types would make the notebook invalid."""
+        shown = {name: _as_text(value) for name, value in data.items() if name in SHOWN}
+        sizes = {name: value for name, value in (metadata or {}).items() if name in SHOWN}
+        self._add({"output_type": kind, "data": shown, "metadata": sizes, **more})
 
     def error(self, name: str, value: str, traceback: list[str]) -> None:
         lines = [line[:2000] for line in traceback[-20:]]
