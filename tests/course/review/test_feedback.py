@@ -1,6 +1,7 @@
 """What a student gets back, as a page and as a notebook."""
 
 import nbformat
+from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 from calaudit.reading.files import write
@@ -44,7 +45,13 @@ def test_it_shows_the_points_and_the_comment_on_a_phone(page, klass, cli):
     html, notebook = both(course, "ann")
     assert not [secret for secret in SECRETS if secret in html + notebook]
     assert "45.5 of 50" in notebook and f"Missed:** {boxes[2]}" in notebook
-    assert f"````text\n{comment}\n````" in nbformat.reads(notebook, 4).cells[8].source
+    page.set_content(
+        HTMLExporter(template_name="basic").from_notebook_node(nbformat.reads(notebook, 4))[0]
+    )
+    expect(page.get_by_text(comment)).to_have_count(1)
+    expect(page.get_by_text(klass.awkward.partition("\n")[0])).to_have_count(2)
+    expect(page.get_by_alt_text("A pasted picture")).to_have_count(2)
+    assert page.evaluate("window.ran") is None
 
 
 def test_ticks_and_comments_do_not_outlive_their_score_or_answer(klass, cli):

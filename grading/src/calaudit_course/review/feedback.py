@@ -37,7 +37,8 @@ def refresh_graded(course: Course, found: Standings | None = None) -> None:
 def feedback_notebooks(course: Course, found: Standings) -> dict[str, bytes]:
     """The same feedback as notebooks: the marks first, and then the student's own cells."""
     graded = [own for own in found.students if own.status != NOT_GRADED]
-    return {result.student: _notebook(result) for result in results(course, found, graded)}
+    given = given_prose(course)
+    return {result.student: _notebook(result, given) for result in results(course, found, graded)}
 
 
 class FeedbackExporter(HTMLExporter):
@@ -72,17 +73,31 @@ def _page(result: Result, given: set[str]) -> str:
     )
 
 
-def _notebook(result: Result) -> bytes:
+def _notebook(result: Result, given: set[str]) -> bytes:
     cells = [_markdown(f"# Week 12 feedback: {result.headline}", *map(_fenced, result.notices))]
-    cells += [_part_cell(part) for part in result.parts]
+    for part in result.parts:
+        cells.append(_part_cell(part))
+        if part.answer:
+            cells.append(_typed_cell(part.answer, "**Your answer**"))
     if result.cells:
         cells.append(_markdown("# Your notebook, as it ran"))
     for cell in result.cells:
-        cells.append(NotebookNode(cell, metadata=NotebookNode()))
+        is_own_prose = cell.cell_type != "code" and cell.source not in given
+        cells.append(
+            _typed_cell(cell) if is_own_prose else NotebookNode(cell, metadata=NotebookNode())
+        )
     for number, cell in enumerate(cells):
         cell.id = f"feedback-{number}"
-    notebook = NotebookNode(v4.new_notebook(), cells=cells)
-    return v4.writes(notebook).encode(errors="replace")
+    notebook = v4.new_notebook(metadata={"language_info": {"name": "python"}})
+    return v4.writes(NotebookNode(notebook, cells=cells)).encode(errors="replace")
+
+
+def _typed_cell(cell: NotebookNode, *heading: str) -> NotebookNode:
+    """A student's text as typed, and then its pictures."""
+    pictures = {f"picture-{n}": p for n, p in enumerate(cell.get("attachments", {}).values(), 1)}
+    links = [f"![A pasted picture](attachment:{name})" for name in pictures]
+    typed = _markdown(*heading, _fenced(PICTURE.sub("[picture]", cell.source)), *links)
+    return NotebookNode(typed, attachments=pictures)
 
 
 def _part_cell(part: Part) -> NotebookNode:
@@ -95,8 +110,6 @@ def _part_cell(part: Part) -> NotebookNode:
         blocks.append("\n".join(f"- **{' '.join(MET[tick])}:** {box}" for box, tick in part.points))
     if part.comment:
         blocks += ["**Marker's comment**", _fenced(part.comment)]
-    if part.answer:  # Its pictures are in the student's own cell, further down.
-        blocks += ["**Your answer**", _fenced(PICTURE.sub("[picture]", part.answer.source))]
     return _markdown(*blocks)
 
 

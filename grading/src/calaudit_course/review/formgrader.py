@@ -1,6 +1,7 @@
 """Formgrader's page: made harmless, with the key and the rubric beside each written answer."""
 
 from nbformat import NotebookNode, v4
+from sqlalchemy.orm import close_all_sessions
 
 from ..course import ASSIGNMENT
 from ..running.records import declared
@@ -33,6 +34,7 @@ class MarkerKey(CourseStep):
     def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
         if resources.get("assignment_id") != ASSIGNMENT:  # Only Formgrader sets this.
             return nb, resources
+        close_all_sessions()  # Formgrader's would show marks as they were before a merge.
         asked, picked = questions(self.course), declared(nb)
         key = archive_keys(self.course).get(picked.archive) if picked else None
         written = [question for question in asked.values() if question.written]

@@ -101,7 +101,11 @@ class Row:
             untouched = opinions[0] == self._opinion("the gradebook", self.merged)
             if untouched and self.merged.id in replaced:  # Its own marker has revised it.
                 opinions = []
-            replaced |= {self.merged.id, *self.merged.replaces}
+            replaced |= set(self.merged.replaces)
+            known = self.merged.id, self.merged.ticks
+            offered = {
+                path: mark for path, mark in offered.items() if (mark.id, mark.ticks) != known
+            }
         latest = {path: mark for path, mark in offered.items() if mark.id not in replaced}
         opinions += [self._opinion(str(path), mark) for path, mark in latest.items()]
 
