@@ -12,7 +12,7 @@ from ..stats import lean, misses, verdicts
 from ..stats.bins import Z95, Bins
 from ..stats.evidence import Evidence, gather
 from ..stats.margin import Margin
-from ..stats.misses import CONFIDENCE, CONTRAST, Found
+from ..stats.misses import CONFIDENCE, CONTRAST, RANGE, Found
 from ..stats.strength import chance_limit
 from .domain import Miss, Range
 from .events import Event
@@ -52,6 +52,10 @@ class Judgement:
         return misses.search(self.evidence, self.members, self.margin, self.limit)
 
     @cached_property
+    def told(self) -> list[Found]:
+        return misses.distinct(self.evidence, self.found, self.limit)
+
+    @cached_property
     def sides(self) -> Evidence:
         event = self.event
         return gather(event.p, event.y, lean.SIDES, event.stratum, event.clusters)
@@ -70,7 +74,8 @@ class Judgement:
             own = miss.group == group or alone
             if own and miss.contradicted:
                 run[miss.span] = number
-            if own or miss.group is None:
+            everywhere = miss.kind == CONFIDENCE and miss in self.told
+            if (own or miss.group is None) and (miss.kind == RANGE or everywhere):
                 missed[miss.span] = True
 
         of_bin = verdicts.judge_bins(bins, self.margin, self.members @ run > 0)
@@ -121,9 +126,8 @@ class Judgement:
 
     def misses(self) -> list[Miss]:
         """Every miss with its size. Those that best describe a fault come first."""
-        told = misses.distinct(self.evidence, self.found, self.limit)
-        repeats = [miss for miss in self.found if not any(miss is other for other in told)]
-        ranked = [self._sized(miss, rank) for rank, miss in enumerate(told, 1)]
+        repeats = [miss for miss in self.found if miss not in self.told]
+        ranked = [self._sized(miss, rank) for rank, miss in enumerate(self.told, 1)]
         return ranked + [self._sized(miss, None) for miss in repeats]
 
     def _sized(self, miss: Found, rank: int | None) -> Miss:
@@ -138,7 +142,7 @@ class Judgement:
             gap = float(weights @ (cells.counts.successes - cells.counts.expected))
             half = Z95 * float(np.sqrt(cells.variance(miss.weights))) / len(self.event.p)
             low, high = gap - half, gap + half
-        overall = miss.kind != misses.RANGE
+        overall = miss.kind != RANGE
         return Miss(
             kind=miss.kind,
             stratum=self.label(miss.group if len(self.event.labels) > 1 else 0),

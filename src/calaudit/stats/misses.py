@@ -13,7 +13,7 @@ RANGE, LEAN, CONFIDENCE, CONTRAST = "range", "lean", "confidence", "contrast"
 SIMPLER = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
     kind: str
     group: int | None  # A stratum's number, or None for all the cases pooled.
