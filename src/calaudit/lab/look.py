@@ -37,5 +37,5 @@ def backdrop() -> Any:
         for name in TITLES:
             channel = layer.encoding[name]
             channel["title"] = alt.Undefined
-            channel["axis"] = channel["axis"] | {"style": f"backdrop-{name}"}
+            channel["axis"]["style"] = f"backdrop-{name}"
     return alt.layer(*layers, width=charts.SIZE, height=charts.SIZE)

@@ -21,7 +21,7 @@ from .kit import KIT
 VARIANTS = 12
 HOME = Path.cwd()  # The notebook's folder, even if the student later changes directory.
 RESTORE = (
-    "To get it back, run `calaudit lab` in the lab's folder, or unzip it from the bundle again."
+    "To get it back, run your `calaudit lab` command again, or unzip it from the bundle."
 )
 
 last_opened: dict[str, str] = {}  # The archive from which `broken` and `result` were last made.

@@ -15,8 +15,12 @@ from ..words import count, percent
 
 Frame = tuple[Any, str]  # A chart, and a sentence about it.
 WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = """<div class="still-{id}"><p><b>A slider needs a running notebook.</b> To bring this one
-back, run the cells above and then this one. Here is its first picture.</p>{picture}</div>"""
+# The style hides JupyterLab's own complaint about a widget that is gone.
+STILL = """<style>
+.jp-OutputArea-child:has(+ * .still-{id}):not(:has(.widget-vbox)) {{ display: none }}
+</style>
+<div class="still-{id}"><p><b>A slider needs a running notebook.</b> To bring this one back, run
+the cells above and then this one. Here is its first picture.</p>{picture}</div>"""
 
 
 class Explorer(widgets.VBox):
