@@ -48,6 +48,8 @@ def test_the_worked_notebook_is_taken_and_all_else_is_listed(course, collect, do
         ({"A/s1/2-audit.ipynb": "a", "A/s2/2-audit.ipynb": "b", "s3.ipynb": "c"}, "different"),
         ({"Section A/s1.ipynb": "a", "Section B/s2.ipynb": "b"}, "like a section"),
         ({"sima_12_345_x.ipynb": "a", "simb_12_346_x.ipynb": "b"}, "two names"),
+        ({"hw_12_1_sima.ipynb": "a", "hw_12_1_simb.ipynb": "b"}, "one attachment id"),
+        ({"hw_12_2601_x.ipynb": "a", "hw_12_2602_x.ipynb": "b"}, "different student ids"),
         ({"sim.ipynb": "a", "Sim.ipynb": "b"}, "two names"),
         ({"2-audit.ipynb": "a"}, "no file that names a student"),
     ],

@@ -45,14 +45,14 @@ def _update(
     best, standing = own.best, held(course, student, template)
     worth = best.contents.worth if best else Worth.NO_NOTEBOOK
     if not replace and _is_someone_else(own, upload):
-        return [f"{own.path}: the id {student} came earlier as {upload.name}, {STANDS}. {FORCE}"]
+        return [f"{own.file}: the id {student} came earlier as {upload.name}, {STANDS}. {FORCE}"]
     older = "" if replace else _why_older(course, student, own, upload)
     if older and worth <= standing:
-        return [f"{own.path}: older, {older}, {STANDS}. {FORCE}"]
+        return [f"{own.file}: older, {older}, {STANDS}. {FORCE}"]
     _follow_platform(upload, own)
     if worth < standing and not _is_same(best, upload):
-        _note(upload, f"Another upload, {own.path}, gave {worth}, and was not taken.")
-        return [f"{own.path}: this upload gives {worth}, {STANDS}"]
+        _note(upload, f"Another upload, {own.file}, gave {worth}, and was not taken.")
+        return [f"{own.file}: this upload gives {worth}, {STANDS}"]
 
     upload.late = best.owner.late if best else own.owner.late
     if not best:

@@ -12,7 +12,7 @@ from calaudit.words import listing
 from ..running.failures import MAX_UPLOAD
 from ..running.template import Template
 from .downloads import DAMAGED, Entry, entries, inside
-from .owners import FOLDER, Owner, owners
+from .owners import CANVAS, FOLDER, Owner, owners
 from .uploads import Contents, Worth, contents, fingerprint
 
 MAX_NOTEBOOKS = 30  # Looked at for one student.
@@ -42,6 +42,11 @@ class HandIn:
     path: str
     notebooks: list[Notebook] = field(default_factory=list)
     too_large: bool = False
+
+    @property
+    def file(self) -> str:
+        """The file to name in a message."""
+        return self.best.entry.path if self.best else self.path
 
     @property
     def best(self) -> Notebook | None:
@@ -77,8 +82,10 @@ def hand_ins(source: Path, template: Template) -> tuple[list[HandIn], list[str]]
     if not students:
         listed = "".join(f"\n  {line!r}" for line in left[:20])
         raise InputError(f"{source} holds no file that names a student.{listed}")
+    # Where all begin alike, as in lab_12_20261234_final.ipynb, the names may not be Canvas's.
+    alike = len({own.owner.name for own in students.values()}) == 1
     for own in students.values():
-        if own.owner.platform == FOLDER:
+        if own.owner.platform == FOLDER or (own.owner.platform == CANVAS and alike):
             _check_one_student(own)
     return list(students.values()), left
 
@@ -108,7 +115,7 @@ def _check_one_student(own: HandIn) -> None:
     worked = [book for book in own.notebooks if book.contents.worth == Worth.A_WORKED_LAB]
     by_id = {book.contents.declared_id: book.entry.path for book in worked}
     by_id.pop("", None)
-    name = own.owner.name
+    name = own.owner.name or own.owner.id
     if len(by_id) > 1:
         sign = f"holds work under different student ids ({listing(by_id.values(), most=3)})"
     elif SECTION.match(name) and id_key(name) not in by_id:
@@ -117,5 +124,5 @@ def _check_one_student(own: HandIn) -> None:
         return
     raise InputError(
         f"{name} {sign}, so it may not be one student. If it is a section, collect each section's "
-        "folder on its own. If it is a student, leave only the notebook to mark, under their id."
+        "folder on its own. Otherwise, give each student one notebook, named STUDENT.ipynb."
     )

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from calaudit.errors import InputError
 
@@ -49,6 +50,7 @@ def owners(found: list[Entry], declares: Declares) -> list[Owner | None]:
             f"{ours[0]} is named as a platform names its downloads, but {others[0]} is not, so it "
             "is unclear whose each file is. Rename the odd ones, or collect each kind on its own."
         )
+    _check_attachments([owner for owner in named.values() if owner])
     return list(named.values())
 
 
@@ -84,6 +86,18 @@ def _canvas_owners(names: dict[str, str]) -> dict[str, Owner | None]:
             )
         readings[path] = own
     return {path: own[0] if own else None for path, own in readings.items()}
+
+
+def _check_attachments(named: list[Owner]) -> None:
+    """Canvas gives each upload its own number. Names like hw_12_1_sim.ipynb share theirs."""
+    first: dict[int, str] = {}
+    for owner in named:
+        other = first.setdefault(owner.attachment, owner.uploaded)
+        if owner.platform == CANVAS and Path(other).stem != Path(owner.uploaded).stem:
+            raise InputError(
+                f"{other} and {owner.uploaded} look like Canvas's names, but have one attachment "
+                "id. If they are not from Canvas, rename each file as STUDENT.ipynb."
+            )
 
 
 def _canvas_readings(name: str) -> list[Owner]:
@@ -130,13 +144,9 @@ def _wrapper(work: list[Entry], declares: Declares) -> str:
 def _folder_owner(parts: list[str], entry: Entry, declares: Declares) -> Owner | None:
     name = parts[0] if len(parts) > 1 else _student_name(parts[0])
     is_other_file = name == parts[0] and len(parts) == 1
-    if (
-        ".." in parts
-        or not name
-        or is_other_file
-        or _is_the_work(name)
-        and not declares(entry, name)
-    ):
+    if ".." in parts or not name or is_other_file:
+        return None
+    if _is_the_work(name) and not declares(entry, name):
         return None
     return Owner(FOLDER, _safe(name), name)
 
