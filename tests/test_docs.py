@@ -35,5 +35,5 @@ def test_page(page, cli, tmp_path, monkeypatch):
 
 
 def test_every_option_and_status_is_listed():
-    assert all(f"`{item.name}`" in TEXT["reference.md"] for item in fields(calaudit.AuditPlan))
+    assert all(f"`{item.name}`" in TEXT["files.md"] for item in fields(calaudit.AuditPlan))
     assert all(f"`{status}`" in TEXT["grading.md"] for status in REASONS)
