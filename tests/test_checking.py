@@ -49,7 +49,7 @@ def test_a_number_is_put_into_its_band(stored):
     assert domain.verdict(probability=[0.72, 0.72], by=[49, 50]) == ["supported", "undecided"]
 
 
-def test_with_each_the_most_cautious_verdict_stands(stored):
+def test_with_each_one_contradiction_outweighs_support(stored):
     path = stored(EARLIER.assign(tyre="soft"), each=["condition", "tyre"])
     new = pd.DataFrame({"probability": [0.5, 0.72], "condition": "dry", "tyre": "soft"})
     assert list(calaudit.check(path, new).table.verdict) == ["contradicted", "supported"]

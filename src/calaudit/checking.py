@@ -20,7 +20,7 @@ from .show.terminal import wrap
 from .stats.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 
 # Where several conditions each give a verdict, the first of these that any of them gives stands.
-CAUTION = (CONTRADICTED, NO_EVIDENCE, UNDECIDED, SUPPORTED)
+PRECEDENCE = (CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED)
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,7 +116,7 @@ def _label(
             if stored.subject_of(name) == subject
         ]
         verdicts = np.full(len(own), None)
-        for verdict in reversed(CAUTION):
+        for verdict in reversed(PRECEDENCE):
             for some in found:
                 verdicts[np.flatnonzero(given)[some == verdict]] = verdict
         columns[f"verdict {subject}" if columns else "verdict"] = verdicts

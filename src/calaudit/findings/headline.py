@@ -56,8 +56,7 @@ def _believed(views: Sequence[View], named: bool) -> str:
     """A view that pools the conditions says nothing here while another view splits them."""
     split = {view.event.of_class for view in views if view.strata}
     views = [view for view in views if view.strata or view.event.of_class not in split]
-    pairs = [pair for view in views for pair in phrases.places(view, view.domain.supported, named)]
-    return phrases.somewhere(pairs, sum(len(view.domain.supported) for view in views))
+    return phrases.somewhere([(view, view.domain.supported) for view in views], named)
 
 
 def _nothing_supported(views: Sequence[View], named: bool) -> str:
@@ -76,7 +75,8 @@ def _contradicted(views: Sequence[View]) -> list[tuple[View, Miss]]:
     for view in views:
         ranges = [miss for miss in view.domain.misses if miss.contradicted]
         own = [miss for miss in ranges if not miss.pooled]
-        if view.event.of_class not in pooled_for:
+        few = len({miss.stratum for miss in own}) <= len(view.strata) / 2
+        if few and view.event.of_class not in pooled_for:
             own += [miss for miss in ranges if miss.pooled and (miss.rank or not own)]
         pooled_for.add(view.event.of_class)
         found += [(view, miss) for miss in own]
@@ -115,7 +115,7 @@ def _disbelieved(contradicted: list[tuple[View, Miss]], named: bool) -> str:
                 pairs.append((phrases.spans(pooled), phrases.when(view, [], named)))
             said += [(where, way, condition) for where, condition in pairs]
     if len(said) > MOST_PLACES:
-        return f"{count(len(contradicted), 'range')} (see the map)"
+        return phrases.counted(contradicted)
     if len({where for where, _, _ in said}) == 1 and not named:
         return f"{said[0][0]}, which is {listing(way + condition for _, way, condition in said)}"
     return listing((f"{where}{condition} ({way})" for where, way, condition in said), joined="or")

@@ -33,7 +33,8 @@ def when(view: View, strata: Sequence[str], named: bool = False) -> str:
     if len(strata) == len(event.labels) > 1:
         return f"{text} for every {condition} examined"
     names = short(event.labels, LABEL)
-    return f"{text} when {condition} is {listing((names.get(s, s) for s in strata), 3, 'or')}"
+    some = listing((names.get(stratum, stratum) for stratum in strata), 3, "or")
+    return f"{text} when {condition} is {some}"
 
 
 def spans(ranges: Sequence[Range | Miss]) -> str:
@@ -66,10 +67,22 @@ def clauses(parts: list[str]) -> str:
     return listing(parts)
 
 
-def somewhere(pairs: list[tuple[str, str]], ranges: int, most: int = MOST_PLACES) -> str:
+def somewhere(
+    found: Sequence[tuple[View, Sequence[Range]]], named: bool = False, most: int = MOST_PLACES
+) -> str:
+    """Where each view's ranges are or, if that would be long, how many there are."""
+    pairs = [pair for view, ranges in found for pair in places(view, ranges, named)]
     if len(pairs) > most:
-        return f"{count(ranges, 'range')} (see the map)"
+        return counted([(view, one) for view, ranges in found for one in ranges])
     return clauses([where + condition for where, condition in pairs])
+
+
+def counted(found: Sequence[tuple[View, Range | Miss]]) -> str:
+    view, where = found[0][0], ""
+    strata = list(dict.fromkeys(one.stratum for _, one in found if one.stratum in view.strata))
+    if all(other is view for other, _ in found):
+        where = when(view, strata)
+    return f"{count(len(found), 'range')}{where} (see the map)"
 
 
 def direction(view: View, miss: Miss) -> str:

@@ -34,7 +34,7 @@ def write_statement(view: View, setting: Setting) -> list[Paragraph]:
         "Scope": _scope(view, setting),
         "Also": _other_misses(view),
         "Undecided": _where(view, view.domain.undecided, "Neither supported nor contradicted:"),
-        "No evidence": _where(view, view.domain.no_evidence, "There are no cases at"),
+        "No evidence": _where(view, view.domain.no_evidence, "There are no cases in"),
         "The aggregate": _aggregate(view),
         "Overall": _overall(view),
         "To widen use": _widen(view),
@@ -81,8 +81,7 @@ def _other_misses(view: View) -> str:
 
 
 def _where(view: View, ranges: list[Range], opening: str) -> str:
-    pairs = phrases.places(view, ranges)
-    return f"{opening} {phrases.somewhere(pairs, len(ranges), most=2)}." if ranges else ""
+    return f"{opening} {phrases.somewhere([(view, ranges)], most=2)}." if ranges else ""
 
 
 def _aggregate(view: View) -> str:

@@ -45,7 +45,8 @@ def _columns(values: Any, default: str) -> dict[str, Any]:
     if np.ndim(values) != 1:
         raise InputError(f"{default} must hold one value for each case.")
     name = getattr(values, "name", None)
-    return {name if name and isinstance(name, str) else default: _cells(values)}
+    own_name = name and isinstance(name, str) and default not in ("probability", "outcome")
+    return {str(name) if own_name else default: _cells(values)}
 
 
 def _cells(values: Any) -> Any:
