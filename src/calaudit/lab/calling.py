@@ -94,6 +94,8 @@ def not_reworded(got: Any, wanted: Any) -> None:
     for decimals in (0, 1, 2):
         advice = "your function rounds its result. Return it whole, and round only to show it."
         expect(not close(got, np.round(wanted, decimals), within=1e-9), advice)
+    advice = "that is close, but not exact. If you round on the way, round only to show the result."
+    expect(not close(got, wanted, within=0.004), advice)
 
 
 def _globals_read(function: Function) -> set[str]:

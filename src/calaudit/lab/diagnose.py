@@ -36,7 +36,8 @@ def classified(outcome: Function, seed: int) -> None:
             not reverse, "your event rewards high numbers, but P1 is the winner.", "order-reversed"
         )
         expect(not close(got, place < 3), "your event leaves out P3 itself.")
-        expect(not got[place >= 10].any(), 'as text, "10" comes before "3". Compare numbers.')
+        advice = 'a two-digit position succeeds. As text, "10" comes before "3": compare numbers.'
+        expect(not got[place >= 10].any(), advice)
         raise Mistake("your event does not match “P3 or better”. Try it on one position at a time.")
 
 

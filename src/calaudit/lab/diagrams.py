@@ -40,9 +40,7 @@ class Diagram:
             drawn, n = self.drawn, self.table["n"].to_numpy()
             labelled = [t for t in drawn.texts if set(scene.numbers(t)) & set(n)]
             if set(n) <= {number for text in labelled for number in scene.numbers(text)}:
-                places = {(text["panel"], text["x"], text["y"]) for text in labelled}
-                advice = "your counts lie on top of each other. Give them the points' x and y."
-                expect(len(places) > 1 or len(labelled) == 1, advice)
+                self._check_places(labelled)
                 return
             advice = (
                 "a point hides its sample size. Show n as text or size; a tooltip is not drawn."
@@ -81,7 +79,8 @@ class Diagram:
         swapped = self._find(drawn.points, _at("observed", "mean_probability"))
         expect(not swapped, advice, "axes-swapped")
         expect(drawn.points, "your chart has no points. Add a layer with mark_point().")
-        expect(drawn.across and drawn.up, "both axes need an even scale of numbers, with labels.")
+        advice = "both axes need an even scale, with a different number at each label."
+        expect(drawn.across and drawn.up, advice)
         raise Mistake("each row needs a point, with mean_probability across and observed up.")
 
     def _find(self, items: list[Item], fits: Test) -> list[list[Item]]:
@@ -93,6 +92,15 @@ class Diagram:
         ]
         return found if all(found) else []
 
+    def _check_places(self, labels: list[Item]) -> None:
+        advice = "your counts lie on top of each other. Give them the points' x and y."
+        expect(len(set(map(_place, labels))) > 1 or len(labels) == 1, advice)
+        found = self._find(self.drawn.points, _at("mean_probability", "observed"))
+        for n, points in zip(self.table["n"], found, strict=False):
+            beside = [label for label in labels if _place(label) == _place(points[0])]
+            own = any(n in scene.numbers(label) for label in beside)
+            expect(own or not beside, "a point is labelled with another bin's count.")
+
     def _grow_with_n(self, items: list[Item]) -> bool:
         """Bin by bin, do one layer's sizes rank as the counts do? The axes may be swapped."""
         marks = pd.DataFrame(items, columns=["layer", "x", "y", "size"])
@@ -101,6 +109,10 @@ class Diagram:
             for _, layer in marks.groupby("layer")
             for ordered in (layer.sort_values("x"), layer.sort_values("y", ascending=False))
         )
+
+
+def _place(item: Item) -> tuple[int, int, int]:
+    return item["panel"], round(item["x"]), round(item["y"])
 
 
 def _at(x: str, y: str) -> Test:

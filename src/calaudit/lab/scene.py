@@ -81,7 +81,7 @@ def _marks(mark: Item, panel: Item) -> Iterator[tuple[Item, Item]]:
 def _can_be_seen(item: Item) -> bool:
     inked = any(item.get(ink) not in (None, "transparent") for ink in ("fill", "stroke"))
     placed = item.get("x") is not None and item.get("y") is not None
-    return inked and placed and item.get("opacity") != 0 and item.get("size") != 0
+    return inked and placed and all(item.get(key) != 0 for key in ("opacity", "size", "fontSize"))
 
 
 def _axes(labels: list[Item], direction: str) -> list[Axis]:

@@ -20,9 +20,7 @@ from .kit import KIT
 
 VARIANTS = 12
 HOME = Path.cwd()  # The notebook's folder, even if the student later changes directory.
-RESTORE = (
-    "To get it back, run your `calaudit lab` command again, or unzip it from the bundle."
-)
+RESTORE = "To get it back, run your `calaudit lab` command again, or unzip it from the bundle."
 
 last_opened: dict[str, str] = {}  # The archive from which `broken` and `result` were last made.
 

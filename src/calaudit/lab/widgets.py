@@ -8,12 +8,14 @@ import ipywidgets as widgets
 from IPython.display import HTML, display
 
 from ..auditing import Audit, audit
-from ..show import charts, pages
+from ..show import pages
+from ..show.drawing import Spec
+from ..show.specs.diagram import reliability
 from ..stats.margin import Margin
 from ..synthetic import forecaster
 from ..words import count, percent
 
-Frame = tuple[Any, str]  # A chart, and a sentence about it.
+Frame = tuple[Spec, str]  # A chart, and a sentence about it.
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The style hides JupyterLab's own complaint about a widget that is gone.
 STILL = """<style>
@@ -61,7 +63,7 @@ def mixture_slider(result: Audit, stratum: str | None = None) -> Explorer:
     def frame() -> Frame:
         rows = view.remix(label, slider.value / 100)
         outside = int(abs(view.margin.side(rows["mean_probability"], rows["observed"])).sum())
-        return charts.reliability(rows, "The aggregate under another mixture", view.margin), (
+        return reliability(rows, "The aggregate under another mixture", view.margin), (
             f"At {slider.value}% {label}: {count(outside, 'bin')} outside the margin, and the "
             f"largest miss is {100 * rows['gap'].abs().max():.1f} points. "
             f"The archive is {percent(own)} {label}."
@@ -79,7 +81,7 @@ def sample_size_explorer() -> Explorer:
     def frame() -> Frame:
         sample = audit(forecaster(size.value, seed=seed.value), bins=5).view.aggregate
         low, high = sample.ece_by_chance
-        return charts.reliability(sample.bins, "A calibrated forecaster (synthetic)", Margin()), (
+        return reliability(sample.bins, "A calibrated forecaster (synthetic)", Margin()), (
             f"With {size.value:,} cases this sample's ECE is {sample.metrics['ece']:.3f}. "
             f"Chance alone gives {low:.3f} to {high:.3f}."
         )
