@@ -94,3 +94,31 @@ def test_a_map_by_condition_is_saved_and_applied(cli, file, tmp_path):
         "apply", saved, file("probability,condition\n0.5,wet\n"), "--out", new, status=2
     )
     assert "not a recalibration map" in cli("apply", file("{}", "other.json"), new, status=2)
+
+
+def test_a_map_of_the_first_release_gives_what_it_gave():
+    old = calaudit.Recalibration.load(ROOT / "tests/inputs/0.1.0/map.json")
+    repaired = old.apply(probability=[0.65, 0.65], by=["dry", "wet"])
+    assert repaired == approx([0.85512819, 0.44065631])
+
+
+def test_a_map_keeps_its_scale_and_its_bands(cli, file, tmp_path):
+    percent = BOLD.assign(probability=(100 * BOLD.probability).round(), age=np.arange(1500) % 80)
+    calaudit.recalibrate(percent, method="platt", by="age").save(tmp_path / "map.json")
+    loaded = calaudit.Recalibration.load(tmp_path / "map.json")
+    rows = loaded.apply_to(file("probability,age\n1,5\n1,79\n"))
+    bands = list(loaded.maps)
+    assert list(rows.recalibrated) == approx(loaded.apply(probability=[0.01] * 2, by=bands[::3]))
+    assert list(rows.recalibrated) == approx(loaded.apply(probability=[0.01] * 2, by=[5, 79]))
+
+
+def test_apply_leaves_the_other_columns_as_they_were(cli, file, tmp_path):
+    calaudit.recalibrate(BOLD).save(saved := tmp_path / "map.json")
+    lines = ["id,change,note,probability", '9007199254740993,-5%,"a, ""b""",70%', ",+1e-3,-,0.50"]
+    written = cli("apply", saved, file("\n".join(lines))).splitlines()
+    assert [line.rpartition(",")[0] for line in written] == lines
+    records = '[{"id": 9007199254740993, "probability": 0.5}, {"probability": 0.5}]'
+    ids = pd.array([9007199254740993, None])
+    pd.DataFrame({"id": ids, "probability": 0.5}).to_parquet(tmp_path / "a.parquet")
+    for path in (file(records, "a.json"), tmp_path / "a.parquet"):
+        assert "\n9007199254740993,0.5," in cli("apply", saved, path)

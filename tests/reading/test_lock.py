@@ -5,7 +5,6 @@ from support import ROOT
 import calaudit
 
 LOG = ROOT / "labs/forecast-log-synthetic-example.csv"
-OPTIONS = ["--by", "category", "--time", "date", "--reference", "market probability"]
 
 
 def test_a_plan_is_locked_while_the_log_grows(cli, file):
@@ -52,3 +51,9 @@ def test_another_programs_manifest_is_ignored_and_kept(cli, file):
     assert "another program" in cli("lock", log.parent, status=2)
     assert "already exists" in cli("audit", log, "--out", log.parent, status=2)
     assert manifest.read_bytes() == b'{"name": "an app"}'
+
+
+def test_a_plan_and_lock_of_the_first_release_still_hold():
+    folder = ROOT / "tests/inputs"
+    result = calaudit.audit(folder / "updates.csv", folder / "0.1.0/plan.toml")
+    assert result.plan_followed and list(result.cases.probability) == [0.8]

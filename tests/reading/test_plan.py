@@ -7,7 +7,6 @@ from support import ROOT
 import calaudit
 
 LOG = ROOT / "labs/forecast-log-synthetic-example.csv"
-OPTIONS = ["--by", "category", "--time", "date", "--reference", "market probability"]
 
 
 def test_the_blank_plan_holds_every_option_and_changes_nothing(cli, tmp_path):

@@ -11,6 +11,7 @@ from ..reading import cells
 from ..reading.bands import choose_cuts
 from ..reading.event import NO, VOID_WORDS, YES
 from ..reading.header import matches, name_key
+from ..reading.numbers import numbers
 from ..reading.strata import MAX_STRATA
 
 WIDE = {"style": {"description_width": "190px"}, "layout": {"width": "580px", "max_width": "98%"}}
@@ -119,7 +120,9 @@ def conditions(sample: pd.DataFrame, taken: list[str]) -> list[str]:
 
 def called_for(sample: pd.DataFrame, chosen: dict[str, Any]) -> set[str]:
     """The fields that this file, with the choices made so far, is likely to need."""
-    names = [name for name in sample if name not in (chosen["probability"], chosen["outcome"])]
+    names = [
+        name for name in sample.columns if name not in (chosen["probability"], chosen["outcome"])
+    ]
     found = {option for option in ("reference", "count", "time", "where") if hinted(option, names)}
     if hinted("odds", names):
         found |= {"odds", "reference_odds"}
@@ -141,4 +144,4 @@ def called_for(sample: pd.DataFrame, chosen: dict[str, Any]) -> set[str]:
 
 
 def _numeric(column: pd.Series) -> bool:
-    return bool(np.isfinite(cells.numbers(column).value).mean() > 0.5)
+    return bool(np.isfinite(numbers(column).value).mean() > 0.5)

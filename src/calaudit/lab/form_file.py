@@ -14,7 +14,8 @@ from ..words import count
 
 SAMPLE, SHOWN_ROWS, SHOWN_LETTERS = 5000, 5, 40
 PREVIEW = (
-    '<div class="jp-RenderedHTMLCommon" style="line-height: 1.4"><p>{}</p>'
+    '<div class="jp-RenderedHTMLCommon tex2jax_ignore mathjax_ignore" style="line-height: 1.4">'
+    '<p style="margin-top: 0.6em">{}</p>'
     '<div style="overflow-x: auto; white-space: nowrap; width: fit-content; max-width: 100%">{}'
     "</div></div>"
 )

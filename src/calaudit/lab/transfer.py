@@ -17,7 +17,10 @@ from .form_fields import ALWAYS, FIELDS, WIDE, called_for, guess, in_field_names
 from .form_file import Opened, name_of, sheets_of
 from .form_upload import MAX_UPLOAD, Uploader
 
-REFUSAL = '<p role="alert" style="white-space: pre-wrap; line-height: 1.4; color: #a84000">{}</p>'
+REFUSAL = (
+    '<p role="alert" class="tex2jax_ignore mathjax_ignore" '
+    'style="white-space: pre-wrap; line-height: 1.4; color: #a84000">{}</p>'
+)
 RESULT = '<div class="jp-RenderedHTMLCommon" style="line-height: 1.5">{}</div>'
 TOO_LARGE = (
     "{} is over 10 MB, which is too large to upload here. Drag it into the file browser, beside "
@@ -118,7 +121,7 @@ class OwnAudit(widgets.VBox):
             if chosen[name] not in among and not (name == "probability" and chosen["odds"]):
                 chosen[name] = guess(name, among)
         conditions = form_fields.conditions(sample, [chosen["probability"], chosen["outcome"]])
-        lists = {"outcome": list(results), "by": conditions, "each": conditions}
+        lists: dict[str, list] = {"outcome": list(results), "by": conditions, "each": conditions}
         lists["cluster"] = [*sample, "none"]
         for name, field in FIELDS.items():
             box, options = self.fields[name], lists.get(name, list(sample))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from . import cells
+from .numbers import amounts, numbers
 
 FEW_VALUES, MANY_VALUES, THIN = 20, 50, 30
 
@@ -23,9 +24,9 @@ def choose_cuts(column: pd.Series) -> list[float]:
     """Rounded quartiles, for a numeric column that has too many values to be strata as it is."""
     if isinstance(column.array, pd.Categorical) and len(column.array.categories) <= FEW_VALUES:
         return []
-    if column.dtype.kind == "M" or cells.numbers(column.iloc[:200]).unreadable.mean() > 0.1:
+    if column.dtype.kind == "M" or numbers(column.iloc[:200]).unreadable.mean() > 0.1:
         return []
-    read = cells.amounts(column)
+    read = amounts(column)
     value = read.value[np.isfinite(read.value)]
     distinct = pd.unique(value)
     thin = len(distinct) > FEW_VALUES and len(value) < THIN * len(distinct)

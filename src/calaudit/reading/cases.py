@@ -13,6 +13,7 @@ from .clusters import Dependence, group_numbers, notice
 from .columns import Columns
 from .counts import case_count, expand
 from .event import UNKNOWN, UNRESOLVED, VOID, implied_failures
+from .numbers import numbers
 from .plan import AuditPlan
 from .repeats import repeats, shared_outcome
 from .rows import Rows, join, read_tables
@@ -142,7 +143,7 @@ def _remarks(rows: Rows, plan: AuditPlan) -> np.ndarray:
     for name in [*plan.id[:1], *plan.split("count")]:
         found &= cells.blank(rows[name])
     for name in plan.stated:
-        read = cells.numbers(rows[name][found])
+        read = numbers(rows[name][found])
         found[found] = np.isnan(read.value) & ~read.unreadable
     return found
 

@@ -1,4 +1,4 @@
-"""What a cell means as a label or a number, however it was typed."""
+"""What a cell means as a label, however it was typed."""
 
 import math
 import re
@@ -16,7 +16,6 @@ TEXT: Any = (
     if pd.__version__.startswith("2.2.")
     else pd.StringDtype("pyarrow", na_value=np.nan)
 )
-BLOCK = 250_000  # Rows read at a time, which bounds the memory that untidy numbers take.
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 DECIMAL = re.compile(r"(?:\+|(-))?(?=[.,]?[0-9])0*([0-9]*)(?:[.,]([0-9]+))?")
 MISSING = ("", "na", "n/a", "nan", "null")
@@ -95,6 +94,17 @@ class Labels:
         """From a value for each name to a value for each row."""
         return values[self.codes]
 
+    def present(self) -> np.ndarray:
+        """Which names occur? The first rows usually show them all."""
+        found = np.zeros(len(self.names), dtype=bool)
+        found[self.codes[:10_000]] = True
+        if not found[:-1].all() or self.codes.min(initial=0) < 0:
+            found[self.codes] = True
+        return found
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.spread(np.arange(len(self.names))), minlength=len(self.names))
+
     def category(self) -> pd.Categorical:
         """The column as pandas holds labels, with blanks missing."""
         merged, names = pd.factorize(np.array([name or None for name in self.names], dtype=object))
@@ -106,7 +116,7 @@ def labels(cells: pd.Series) -> Labels:
     if isinstance(cells.array, pd.Categorical):
         column = cells.array
         return Labels(column.codes, [*map(tidy, column.categories), ""], bool(column.ordered))
-    codes, distinct = pd.factorize(cells if _exact(cells) else cells.astype(TEXT))
+    codes, distinct = pd.factorize(cells if exact(cells) else cells.astype(TEXT))
     return Labels(codes, [*map(tidy, distinct.tolist()), ""])
 
 
@@ -123,7 +133,7 @@ def texts(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
 
 def identities(cells: pd.Series) -> np.ndarray:
     """A number for each cell, which labels with the same key share. A blank is -1."""
-    if _exact(cells) or cells.dtype.kind == "M":
+    if exact(cells) or cells.dtype.kind == "M":
         return pd.factorize(cells)[0]
     codes, text = texts(cells)
     odd = text.str.contains(r"[^ -~]|\.$|^[-+0][0-9]*$|^[-+]?[0-9]*[.,][0-9]+$")
@@ -131,54 +141,6 @@ def identities(cells: pd.Series) -> np.ndarray:
     if odd.any():
         names = names.mask(odd, text[odd].map(key))
     return pd.factorize(names.where(names != ""))[0][codes]
-
-
-@dataclass(frozen=True)
-class Numbers:
-    value: np.ndarray  # NaN where the cell is blank or unreadable.
-    unreadable: np.ndarray
-    percent: np.ndarray  # The cell has a % sign.
-
-
-def numbers(cells: pd.Series) -> Numbers:
-    """Read 0.7, 7e-1, 0,7 and 70%. NA and its like stand for a missing number."""
-    unreadable, percent = np.zeros(len(cells), bool), np.zeros(len(cells), bool)
-    if cells.dtype.kind in "biuf" and cells.dtype != np.float16:
-        return Numbers(cells.to_numpy(float, na_value=np.nan), unreadable, percent)
-    value = np.empty(len(cells))
-    for start in range(0, len(cells), BLOCK):
-        rows = slice(start, start + BLOCK)
-        block = cells.iloc[rows].astype(TEXT)  # As text, a float16 0.1 is 0.1, and not 0.09998.
-        try:
-            value[rows] = _floats(block)
-        except ValueError:
-            codes, text = texts(block)
-            text = text.str.lower()
-            bare = text.str.removesuffix("%").str.strip()
-            bare = bare.str.replace(",", ".").str.replace("−", "-")
-            readable = bare.str.fullmatch(NUMBER)
-            value[rows] = _floats(bare.where(readable))[codes]
-            unreadable[rows] = (~readable & ~text.isin(NO_NUMBER)).to_numpy()[codes]
-            percent[rows] = text.str.endswith("%").to_numpy()[codes]
-    return Numbers(value, unreadable, percent)
-
-
-def amounts(cells: pd.Series, beside: float = 0) -> Numbers:
-    """Numbers of any size. One whose mark may set off thousands, as in 1,200, is unreadable.
-
-    1.200 is in doubt only beside a whole number of 100 or more, and with no plain decimal near.
-    """
-    if _exact(cells):
-        return numbers(cells)
-    codes, text = texts(cells)
-    read = numbers(text)
-    grouped = text.str.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}").to_numpy()
-    marked, comma = (text.str.contains(mark).to_numpy() for mark in ("[.,]", ","))
-    large = abs(beside) >= 100 or np.any(abs(read.value[~marked]) >= 100)
-    decimals = np.any(marked & ~grouped & ~read.unreadable)
-    doubtful = grouped & (comma | large) & ~decimals
-    value = np.where(doubtful, np.nan, read.value)
-    return Numbers(value[codes], (read.unreadable | doubtful)[codes], read.percent[codes])
 
 
 def blank(cells: pd.Series) -> np.ndarray:
@@ -191,10 +153,6 @@ def blank(cells: pd.Series) -> np.ndarray:
     return (cells.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)
 
 
-def _exact(cells: pd.Series) -> bool:
+def exact(cells: pd.Series) -> bool:
     """Does the column hold numbers as they are meant? A short float is read from its text."""
     return cells.dtype.kind in "biu" or cells.dtype == np.float64
-
-
-def _floats(text: pd.Series) -> np.ndarray:
-    return text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from . import cells
 from .header import name_key
+from .numbers import numbers
 
 # Repeats are noticed where this many groups repeat, hold this share of the rows, and agree.
 MIN_GROUPS, MIN_SHARE, AGREEING = 20, 0.3, 0.97
@@ -83,7 +84,7 @@ def _label_columns(sample: pd.DataFrame, y: np.ndarray) -> list[_Label]:
     """The columns of text, dates or whole numbers that repeat, and do not give the outcome away."""
     found = []
     for name, column in sample.items():
-        first = cells.numbers(column.iloc[:200])
+        first = numbers(column.iloc[:200])
         numeric = column.dtype.kind != "M" and not first.unreadable.any()
         if numeric and np.any(first.value % 1 > 0):
             continue
@@ -93,7 +94,7 @@ def _label_columns(sample: pd.DataFrame, y: np.ndarray) -> list[_Label]:
             continue
         if distinct < MIN_GROUPS and not _mixed(codes + 1, y).any():
             continue
-        if numeric and _orders_the_outcomes(cells.numbers(column).value, y):
+        if numeric and _orders_the_outcomes(numbers(column).value, y):
             continue
         text = column.astype(cells.TEXT)
         if text.iloc[:200].str.fullmatch(SCORE).mean() <= 0.5:

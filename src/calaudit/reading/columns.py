@@ -14,6 +14,7 @@ from . import cells, event, scale, schema
 from .bands import choose_cuts
 from .counts import number_happened
 from .faults import Fault, refuse
+from .numbers import Numbers, amounts, numbers
 from .plan import AuditPlan
 from .prices import MARGIN, decimal_odds
 from .rows import Rows
@@ -86,7 +87,7 @@ class Columns:
         return marked
 
     def sizes(self, name: str) -> np.ndarray:
-        read = cells.amounts(self.rows[name])
+        read = amounts(self.rows[name])
         complaint = "is not a plain whole number, such as 1200"
         self._fault(name, read.unreadable | (read.value % 1 != 0), complaint)
         self.typed[name] = read.value
@@ -125,25 +126,25 @@ class Columns:
                 self.notes.append(f"{name} was cut at its rounded quartiles: {listing(ends)}.")
             found[name] = condition(column, name, self.plan)
             if cuts := self.plan.cuts_of(name):
-                read = cells.amounts(column, beside=cuts[-1])
+                read = amounts(column, beside=cuts[-1])
                 self._fault(name, read.unreadable, "is not a plain number, so it is in no band")
             elif has_levels:
                 self.typed[name] = schema.tidy_levels(column, self.plan).array
         return found
 
-    def _numbers(self, role: str) -> cells.Numbers:
+    def _numbers(self, role: str) -> Numbers:
         prices = role.endswith("odds")
         complaint = (
             "is not a price like the others: 2.5, +150 or 3/2" if prices else "is not a number"
         )
         read = []
         for name in self.plan.split(role):
-            read.append(decimal_odds(self.rows[name]) if prices else cells.numbers(self.rows[name]))
+            read.append(decimal_odds(self.rows[name]) if prices else numbers(self.rows[name]))
             self._fault(name, read[-1].unreadable, complaint)
         if not self.plan.classes:
             return read[0]
         parts = ("value", "unreadable", "percent")
-        return cells.Numbers(*(np.column_stack([getattr(r, part) for r in read]) for part in parts))
+        return Numbers(*(np.column_stack([getattr(r, part) for r in read]) for part in parts))
 
     def _prices(self, role: str) -> np.ndarray:
         odds = self._numbers(role).value
@@ -153,7 +154,7 @@ class Columns:
         return implied(odds)
 
     def _scaled(
-        self, names: list[str], read: cells.Numbers, found: str | None, reason: str
+        self, names: list[str], read: Numbers, found: str | None, reason: str
     ) -> np.ndarray:
         p = scale.to_unit(read, found)
         if found == "percent" and np.any(~read.percent & (read.value > 0)):
@@ -167,7 +168,7 @@ class Columns:
     def _unnamed_failures(self, found: cells.Labels, meaning: np.ndarray) -> None:
         """List the labels that fail only by not being the success, and refuse likely typos."""
         keys = np.array(cells.keys(found.names), dtype=object)
-        sizes = np.bincount(found.spread(np.arange(len(keys))), minlength=len(keys))
+        sizes = found.counts()
         counts: Counter[str] = Counter()
         for key, size in zip(keys[sizes > 0], sizes[sizes > 0], strict=True):
             counts[key] += size

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from . import cells
 from .event import UNKNOWN
+from .numbers import amounts
 from .plan import AuditPlan
 from .tables import MAX_ROWS
 
@@ -14,7 +14,7 @@ def case_count(frame: pd.DataFrame, plan: AuditPlan, chosen: np.ndarray) -> int:
     """How many cases the chosen rows stand for."""
     if not plan.count:
         return int(np.count_nonzero(chosen))
-    sizes = cells.amounts(frame[plan.count][chosen]).value
+    sizes = amounts(frame[plan.count][chosen]).value
     return int(np.where(np.isfinite(sizes), sizes, 1).clip(min=0).sum())
 
 
@@ -22,7 +22,7 @@ def number_happened(
     column: pd.Series, outcome: np.ndarray, sizes: np.ndarray, stated: np.ndarray
 ) -> np.ndarray:
     """How many of each row's cases happened. If all outcomes are yes/no or 1/0: all, or none."""
-    value, whole = cells.amounts(column).value, np.where(outcome >= 0, outcome * sizes, np.nan)
+    value, whole = amounts(column).value, np.where(outcome >= 0, outcome * sizes, np.nan)
     if np.any(np.isfinite(value) & (outcome == UNKNOWN)):
         return np.where(np.isfinite(value) & ((outcome >= 0) | (outcome == UNKNOWN)), value, whole)
     expected, ones = np.nansum(sizes * stated), np.nansum(value == 1)

@@ -25,7 +25,7 @@ from .header import (
 from .splitting import LARGE, split, split_tidy
 
 SEPARATORS = ",;\t| "
-MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t|:-]+\r?$", re.MULTILINE)
+MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t\xa0|:-]+$", re.MULTILINE)
 
 
 def read_delimited(
@@ -34,7 +34,7 @@ def read_delimited(
     """The cells below the header, indexed by the row numbers that a spreadsheet shows."""
     if not data.isascii():
         data = decode(data, name).encode()
-    top = data[:130_000].decode(errors="replace")
+    top = data[:130_000].decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     try:
         if MARKDOWN_RULE.search(top[:20_000]):
             check_size(name, len(data), MAX_SLOW_BYTES)
@@ -52,7 +52,7 @@ def read_delimited(
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
     lines: Iterator[str] = io.StringIO(text, newline="")
     if separator == " ":
-        lines = ("" if line.startswith("#") else line.replace("\t", " ").strip() for line in lines)
+        lines = ("" if line.startswith("#") else " ".join(line.split()) for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -65,7 +65,7 @@ def _fit(rows: list[list[str]], separator: str, wanted: Sequence[str]) -> tuple[
 def _markdown(text: str) -> list[list[str]]:
     """The cells of each line of a table. The prose around it, and its rule, are empty rows."""
     rows = []
-    for line in MARKDOWN_RULE.sub("", text).splitlines():
+    for line in (MARKDOWN_RULE.sub("", line) for line in text.splitlines()):
         parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
         rows.append([p.replace("\\|", "|").strip(" \t*`") for p in parts] if "|" in line else [])
     return rows

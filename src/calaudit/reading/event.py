@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 from . import cells
+from .numbers import amounts
 from .plan import AuditPlan
 
 # An outcome's code is 0 or 1, or a class's number, or one of these.
@@ -44,7 +45,7 @@ def event_text(plan: AuditPlan) -> str:
 def limit_of(plan: AuditPlan) -> float | None:
     """The number that the plan's rule compares outcomes with, if it is such a rule."""
     sign, target = plan.rule
-    limit = cells.amounts(pd.Series([POSITION.sub(r"\1\2", target)])).value[0] if sign else np.nan
+    limit = amounts(pd.Series([POSITION.sub(r"\1\2", target)])).value[0] if sign else np.nan
     return None if np.isnan(limit) else float(limit)
 
 
@@ -82,7 +83,7 @@ def read_outcomes(column: pd.Series, plan: AuditPlan) -> tuple[cells.Labels, np.
     names = [words[p].label if p >= 0 else name for p, name in zip(places, names, strict=True)]
     codes = np.array([word.code for word in words] + [UNKNOWN], dtype=np.int16)[places]
     if limit is not None and not plan.positions:
-        value = cells.amounts(pd.Series(names), beside=limit).value
+        value = amounts(pd.Series(names), beside=limit).value
         numeric = (codes == UNKNOWN) & np.isfinite(value)
         codes[numeric] = COMPARISONS[plan.rule[0]](value[numeric], limit)
     elif implied_failures(plan):
@@ -117,13 +118,13 @@ def slips(counts: Counter[str], success: str) -> dict[str, str]:
     spellings: dict[str, str] = {}
     found: dict[str, str] = {}
     for word in dict.fromkeys([success, *(word for word, _ in counts.most_common())]):
-        if not 3 <= len(word) <= 30 or any(letter.isdigit() for letter in word):
+        if not 2 <= len(word) <= 30 or any(letter.isdigit() for letter in word):
             continue
         # Two words are a slip apart if they are equal once each may drop one letter.
         shorter = [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]
         for other in (spellings[form] for form in shorter if form in spellings):
             rarer = other == success or counts[word] < counts[other]
-            if rarer and counts[word] <= max(2, counts[other] / 10):
+            if rarer and len(other) > 2 and counts[word] <= max(2, counts[other] / 10):
                 found.setdefault(word, other)
         for form in shorter:
             spellings.setdefault(form, word)

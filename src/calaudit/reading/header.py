@@ -85,9 +85,10 @@ def from_grid(rows: Grid, wanted: Sequence[str], name: str) -> pd.DataFrame:
 
 def column_names(rows: Grid, above: int, quoted: bool = False) -> list[str]:
     """R writes no name over its row names, which are in quotes or count up from 1."""
-    header, below = list(rows[above]), [row for row in rows[above + 1 : SEARCH_ROWS] if row]
-    longer = below and all(len(row) == len(header) + 1 and row[-1] for row in below)
-    if longer and (quoted or all(row[0] == str(n) for n, row in enumerate(below, 1))):
+    header, below = list(rows[above]), [row for row in rows[above + 1 : SEARCH_ROWS] if filled(row)]
+    longer = all(len(row) == len(header) + 1 and filled(row) > filled(header) for row in below)
+    counted = all(cells.key(row[0]) == str(n) for n, row in enumerate(below, 1))
+    if below and longer and (quoted or counted):
         return ["", *header]
     return header
 

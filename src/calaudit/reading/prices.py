@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from . import cells
+from .numbers import Numbers, numbers
 
 EVENS = ("evens", "even", "evs", "ev")
 MARGIN = (
@@ -12,10 +13,10 @@ MARGIN = (
 )
 
 
-def decimal_odds(column: pd.Series) -> cells.Numbers:
+def decimal_odds(column: pd.Series) -> Numbers:
     """Each price as decimal odds. A zero is no price."""
     codes, text = cells.texts(column)
-    read = cells.numbers(text)
+    read = numbers(text)
     odds = np.where(read.value == 0, np.nan, read.value)
     signed = text.str.startswith("+").to_numpy() | (odds < 0)
     # A spreadsheet drops the plus, so 150 is American unless there are decimal odds beside it.
@@ -33,4 +34,4 @@ def decimal_odds(column: pd.Series) -> cells.Numbers:
         odds[parts.index] = 1 + parts[0].astype(float) / parts[1].astype(float)
         unreadable[parts.index] = False
     odds[unreadable] = np.nan
-    return cells.Numbers(odds[codes], unreadable[codes], read.percent[codes])
+    return Numbers(odds[codes], unreadable[codes], read.percent[codes])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import InputError
-from .cells import Numbers
+from .numbers import Numbers
 from .rows import Rows
 
 ROUNDING = 1e-6  # A model's arithmetic may overshoot 0 or 1 by this much.

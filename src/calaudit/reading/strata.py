@@ -11,6 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from . import cells
 from .bands import bands
+from .numbers import amounts
 from .plan import AuditPlan
 
 MAX_STRATA = 50
@@ -27,8 +28,7 @@ def strata_of(
     """
     column = labels if isinstance(labels, cells.Labels) else cells.labels(_series(labels))
     spellings: dict[str, list[int]] = {}
-    present = np.zeros(len(column.names), dtype=bool)
-    present[column.codes] = True
+    present = column.present()
     for place in np.flatnonzero(present).tolist():
         spellings.setdefault(cells.key(column.names[place]) or BLANK, []).append(place)
     _check_count(name, len(spellings), limit)
@@ -38,10 +38,13 @@ def strata_of(
     for number, key in enumerate(order):
         stratum[spellings[key]] = number
     if len(spellings) < present.sum():
-        counts = np.bincount(column.spread(np.arange(len(present))), minlength=len(present))
+        counts = column.counts()
         for places in spellings.values():
             places.sort(key=lambda p: (counts[p], -len(column.names[p]), column.names[p]))
-    return column.spread(stratum), [column.names[spellings[key][-1]] or BLANK for key in order]
+    found = [column.names[spellings[key][-1]] or BLANK for key in order]
+    if found == column.names[:-1] and not present[-1]:  # They are in order as they stand.
+        return column.codes.astype(stratum.dtype, copy=False), found
+    return column.spread(stratum), found
 
 
 def stratify(
@@ -64,7 +67,7 @@ def condition(column: pd.Series, name: str, plan: AuditPlan) -> cells.Labels:
     """A condition's labels: its cells, or the bands that the plan cuts them into."""
     if not (cuts := plan.cuts_of(name)):
         return cells.labels(column)
-    read = cells.amounts(column, beside=cuts[-1])
+    read = amounts(column, beside=cuts[-1])
     banded = bands(read.value, cuts)
     if read.unreadable.any():  # These can only be the labels of bands.
         labels = cells.labels(column[read.unreadable])

@@ -8,24 +8,25 @@ from pandas.tseries.api import guess_datetime_format
 
 from ..errors import InputError
 from . import cells
+from .numbers import Numbers, numbers
 
 NUMERIC_DATE = r"^(?:[^\W\d]+,? )?(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(\D|$)"
 YEAR_FIRST = {"day-first": r"@\3-\2-\1\4", "month-first": r"@\3-\1-\2\4"}
 HALF_DAY = 12 * 3600
 
 
-def times(column: pd.Series, order: str | None) -> tuple[cells.Numbers, str | None]:
+def times(column: pd.Series, order: str | None) -> tuple[Numbers, str | None]:
     """The times, and the order of day and month where that is known. A number stays itself."""
     none = np.zeros(len(column), dtype=bool)
     if column.dtype.kind == "M":
-        return cells.Numbers(_since_1970(pd.to_datetime(column, utc=True)), none, none), order
-    first = cells.numbers(column.iloc[:: len(column) // 1000 + 1])
+        return Numbers(_since_1970(pd.to_datetime(column, utc=True)), none, none), order
+    first = numbers(column.iloc[:: len(column) // 1000 + 1])
     if first.unreadable.sum() <= np.isfinite(first.value).sum():
-        return cells.numbers(column), order
+        return numbers(column), order
     codes, text = cells.texts(column)
     blank = text.str.lower().isin(cells.NO_NUMBER).to_numpy()
     value, order = _dates(text.mask(text.str.fullmatch(cells.NUMBER), ""), order, str(column.name))
-    return cells.Numbers(value[codes], (np.isnan(value) & ~blank)[codes], none), order
+    return Numbers(value[codes], (np.isnan(value) & ~blank)[codes], none), order
 
 
 def _dates(text: pd.Series, order: str | None, name: str) -> tuple[np.ndarray, str | None]:

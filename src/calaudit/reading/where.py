@@ -9,6 +9,7 @@ from ..errors import InputError
 from . import cells
 from .event import COMPARISONS
 from .faults import Fault, refuse
+from .numbers import Numbers, amounts
 from .plan import AuditPlan
 from .rows import Rows
 from .times import times
@@ -44,17 +45,15 @@ def _equal(column: pd.Series, values: list[str]) -> np.ndarray:
     return found.spread(np.isin(names, names[nearest[nearest >= 0]]))
 
 
-def _measured(
-    column: pd.Series, value: str, plan: AuditPlan
-) -> tuple[cells.Numbers, float, AuditPlan]:
+def _measured(column: pd.Series, value: str, plan: AuditPlan) -> tuple[Numbers, float, AuditPlan]:
     """The column and the value that it is compared with, as numbers or else as times."""
-    limit = cells.amounts(pd.Series([value])).value[0]
+    limit = amounts(pd.Series([value])).value[0]
     if np.isfinite(limit):
-        return cells.amounts(column, beside=limit), limit, plan
+        return amounts(column, beside=limit), limit, plan
     both = pd.concat([column.astype(cells.TEXT), pd.Series([value], dtype=cells.TEXT)])
     read, order = times(both.rename(str(column.name)), plan.dates)
     if np.isnan(read.value[-1]):
         raise InputError(f"--where compares {column.name} with a number or a date, not {value!r}.")
     seconds = read.value if ":" in value else read.value // DAY  # A date takes in its whole day.
-    read = cells.Numbers(seconds[:-1], read.unreadable[:-1], read.percent[:-1])
+    read = Numbers(seconds[:-1], read.unreadable[:-1], read.percent[:-1])
     return read, seconds[-1], replace(plan, dates=order)
