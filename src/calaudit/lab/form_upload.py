@@ -14,7 +14,7 @@ MAX_UPLOAD = 10 * 2**20 - 2000  # Jupyter's usual limit on one message, less the
 class Notice(widgets.Label):
     """Linked to an upload, this gets each file's name and size without its content."""
 
-    files = traitlets.List[dict]().tag(sync=True)
+    files: traitlets.List = traitlets.List().tag(sync=True)
 
 
 class Uploader(widgets.Box):

@@ -21,7 +21,7 @@ def numbers(cells: pd.Series) -> Numbers:
     """Read 0.7, 7e-1, 0,7 and 70%. NA and its like stand for a missing number."""
     unreadable, percent = np.zeros(len(cells), bool), np.zeros(len(cells), bool)
     if cells.dtype.kind in "biuf" and cells.dtype != np.float16:
-        return Numbers(cells.to_numpy(float, na_value=np.nan), unreadable, percent)
+        return _finite(Numbers(cells.to_numpy(float, na_value=np.nan), unreadable, percent))
     value = np.empty(len(cells))
     for start in range(0, len(cells), BLOCK):
         rows = slice(start, start + BLOCK)
@@ -37,7 +37,7 @@ def numbers(cells: pd.Series) -> Numbers:
             value[rows] = _floats(bare.where(readable))[codes]
             unreadable[rows] = (~readable & ~text.isin(NO_NUMBER)).to_numpy()[codes]
             percent[rows] = text.str.endswith("%").to_numpy()[codes]
-    return Numbers(value, unreadable, percent)
+    return _finite(Numbers(value, unreadable, percent))
 
 
 def amounts(cells: pd.Series, beside: float = 0) -> Numbers:
@@ -61,6 +61,12 @@ def amounts(cells: pd.Series, beside: float = 0) -> Numbers:
         doubtful |= point
     value = np.where(doubtful, np.nan, read.value)
     return Numbers(value[codes], (read.unreadable | doubtful)[codes], read.percent[codes])
+
+
+def _finite(read: Numbers) -> Numbers:
+    if not (infinite := np.isinf(read.value)).any():
+        return read
+    return Numbers(np.where(infinite, np.nan, read.value), read.unreadable | infinite, read.percent)
 
 
 def _floats(text: pd.Series) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
+from ..errors import InputError
 from ..stats.outcomes import sums_to_one
 from . import cells, event
 from .faults import SHOWN, Fault
@@ -176,12 +177,14 @@ def _adds_up(frame: pd.DataFrame, names: list[str], top: int) -> pd.Series:
 
 
 def _fault(error: pa.errors.SchemaError, frame: pd.DataFrame, plan: AuditPlan) -> Fault:
-    name = error.schema.name
-    if isinstance(error.check, pa.Check):
+    name, reason = error.schema.name, error.reason_code.name
+    if reason == "DATAFRAME_CHECK":
         failed = error.check_output.index[~error.check_output]
-        columns = plan.split(str(error.check.name)) if name is None else [name]
-        return Fault(columns, frame.index.isin(failed), str(error.check.description))
-    if error.reason_code != pa.errors.SchemaErrorReason.SERIES_CONTAINS_NULLS:
+        columns = plan.split(error.check.name) if name is None else [name]
+        return Fault(columns, frame.index.isin(failed), error.check.description)
+    if reason.endswith("DUPLICATES"):
         return Fault(plan.id, frame.index.isin(error.failure_cases["index"]), REPEAT)
-    complaint = "does not name the case" if name in plan.id else "is not allowed by the plan"
-    return Fault([name], frame[name].isna().to_numpy(), complaint)
+    if reason == "SERIES_CONTAINS_NULLS":
+        complaint = "does not name the case" if name in plan.id else "is not allowed by the plan"
+        return Fault([name], frame[name].isna().to_numpy(), complaint)
+    raise InputError(f"The column {name} is given for two options that do not go together.")
