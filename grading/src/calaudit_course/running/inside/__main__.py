@@ -3,7 +3,7 @@
 import gc
 import sys
 
-gc.set_threshold(200_000)  # Most of its life is spent importing, which leaves no garbage to find.
+gc.disable()  # Importing leaves no garbage to find. `Kernel.load` turns this on again.
 for optional in ("jedi", "rfc3987_syntax", "rfc3986_validator", "isoduration"):
     # IPython's completer and jsonschema's format checkers take longer to import than all the rest.
     sys.modules[optional] = None  # type: ignore[assignment]

@@ -1,5 +1,6 @@
 """One student's Python. It runs their cells and the hidden tests, as the grader asks."""
 
+import gc
 import signal
 import threading
 from collections.abc import Iterator
@@ -28,6 +29,8 @@ class Kernel:
             self.lab = import_module("calaudit.lab")
         except Exception as error:
             return f"{type(error).__name__}: {error}"
+        gc.freeze()  # The libraries need never be searched for garbage.
+        gc.enable()
         return None
 
     def cell(self, source: str, seconds: float | None, filler: bool) -> dict[str, Any]:
