@@ -21,6 +21,8 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
     from ..review.standing import standings
     from ..review.summary import write_summary
 
+    if out.is_file():
+        raise InputError(f"{out} is a file. --out names a folder for the packs.")
     course = open_course(folder)
     found = standings(course)
     if not any(own.auto_points is not None for own in found.students):
@@ -28,6 +30,8 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
     done = write_packs(course, found, markers or 1, out)
     for path, answers in done.answers.items():
         print(f"Wrote {path}, with {count(answers, 'answer')}.")
+    if 0 < len(done.answers) < (markers or 1):
+        print(f"There are too few answers for {markers} markers.")
     if done.answers:
         print(
             "Each marker opens one in a browser. Give the files that they save to `course merge`."

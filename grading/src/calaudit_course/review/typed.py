@@ -44,9 +44,7 @@ def as_typed(
         parts.append(_picture(source) if SAFE_PICTURE.fullmatch(source) else escape(found[0]))
     add_text(text[start:])
     parts += [_picture(source) for source in unplaced.values()]
-    return Markup('<div class="typed tex2jax_ignore" dir="auto">{}</div>').format(
-        Markup().join(parts)
-    )
+    return Markup('<div class="typed tex2jax_ignore">{}</div>').format(Markup().join(parts))
 
 
 def _pictures(attachments: Attachments) -> dict[str, str]:

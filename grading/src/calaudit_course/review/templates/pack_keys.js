@@ -92,7 +92,7 @@ const KEYS = {
 };
 
 function pageKey(event) {
-  const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1]; // By position, on any layout.
+  const digit = (event.code.match(/^Digit(\d)$/) ?? event.key.match(/^(\d)$/))?.[1]; // On any layout.
   const half = [...HALF_KEYS].indexOf(event.key.toUpperCase());
   if (digit === "0") return () => tickAll(0);
   // Where Shift is how a digit is typed, as in France, it does not mean half.
