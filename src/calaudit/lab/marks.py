@@ -1,6 +1,7 @@
 """Mistakes that have a name, and partial credit that explains itself."""
 
 import io
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
@@ -13,7 +14,8 @@ class Mistake(AssertionError):  # noqa: N818
         self.misconception = misconception
 
     def _render_traceback_(self) -> list[str]:
-        return [f"Not yet: {self}"]  # IPython shows this in place of a traceback.
+        """IPython shows this in place of a traceback. JupyterLab would break lines in mid-word."""
+        return [textwrap.fill(line, 100) for line in f"Not yet: {self}".splitlines()]
 
 
 def expect(holds: object, advice: str, misconception: str | None = None) -> None:

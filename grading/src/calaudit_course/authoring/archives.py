@@ -154,7 +154,8 @@ def _dealt(races: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """Deal each cell's probabilities among its races, so that no part of a bin has its own miss."""
     happened = races["position"].isin(["1", "2", "3"]).to_numpy()
     stated = races["probability"].to_numpy(copy=True)
-    for rows in races.groupby(["condition", np.round(100 * stated) // 20]).indices.values():
+    for _, cell in races.groupby(["condition", np.round(100 * stated) // 20]):
+        rows = cell.index.to_numpy()
         p, won = np.sort(stated[rows]), happened[rows]
         succeeds = _spread(p, won.sum())
         stated[rows[won]] = rng.permutation(p[succeeds])
