@@ -38,6 +38,7 @@ def table(values):
         ([10, -2, 0.5, 0.25], ["-2", "0.25", "0.5", "10"]),
         (np.float16([0.1, 0.3]), ["0.1", "0.3"]),
         (pd.Categorical(["hi", "lo"], ["lo", "mid", "hi"], ordered=True), ["lo", "hi"]),
+        ([1.23e17], ["123000000000000000"]),
         ([True, False], ["False", "True"]),
     ],
 )

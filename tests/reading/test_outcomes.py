@@ -81,6 +81,11 @@ def test_a_mark_is_refused_only_where_it_may_set_off_thousands(read, refused):
     assert "'1.200'" in refused(results("1.200", "0,5"), success="> 1")
 
 
+def test_a_named_number_is_not_compared(read):
+    cases = read(results("0.3", "-99", "P1", "0", "DNF"), success="> 0.2", void=-99, failure="DNF")
+    assert list(cases.outcome) == [1, 1, 0, 0] and cases.excluded == {"void": 1}
+
+
 def test_counts_give_what_the_rows_written_out_would(read):
     rng = np.random.default_rng(0)
     p, n = rng.random(40), rng.integers(0, 30, 40)

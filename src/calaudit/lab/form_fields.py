@@ -107,9 +107,11 @@ def guess(option: str, sample: pd.DataFrame) -> str:
 
 def conditions(sample: pd.DataFrame, taken: list[str]) -> list[str]:
     """The columns worth splitting by: a few labels that repeat, or numbers to cut into bands."""
-    names = [name for name in sample.columns if name not in taken]
+    names = list(sample.columns)
+    forecasts = [name for name in hinted("probability", names) if _numeric(sample[name])]
+    taken = taken + forecasts + hinted("outcome", names) + hinted("odds", names)
     found = []
-    for name in names:
+    for name in (name for name in names if name not in taken):
         distinct = len(np.unique(cells.identities(sample[name])))
         few = 1 < distinct <= MAX_STRATA and distinct < len(sample)
         other_role = any(hinted(option, [name]) for option in ("id", "time", "reference"))
@@ -126,7 +128,7 @@ def called_for(sample: pd.DataFrame, chosen: dict[str, Any]) -> set[str]:
     found = {option for option in ("reference", "count", "time", "where") if hinted(option, names)}
     if hinted("odds", names):
         found |= {"odds", "reference_odds"}
-    if not chosen["outcome"] and hinted("id", names):
+    if not (chosen["outcome"] or hinted("outcome", names)) and hinted("id", names):
         found |= {"outcomes", "id"}
     if chosen["outcome"] in sample:
         labels = cells.labels(sample[chosen["outcome"]]).names

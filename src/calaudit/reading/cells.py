@@ -25,6 +25,8 @@ NO_NUMBER = (*MISSING, "none", "-", "–", "—", *SHEET_ERRORS)
 
 def as_text(cell: object) -> str:
     if isinstance(cell, float | np.floating):
+        if 1e16 <= float(cell) < 1e25:  # A long id, which Python would write as 1.2e+17.
+            return np.format_float_positional(cell, trim="-")
         return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     return "" if cell is None else str(cell)
 

@@ -70,12 +70,17 @@ class Columns:
         """Each row's code: see `event`."""
         plan, names, codes = self.plan, self.plan.split("outcome"), []
         for name in names:
-            found, meaning = event.read_outcomes(self.rows[name], plan)
+            column = self.rows[name]
+            plain, decided = event.measured(column, plan)
+            found, meaning = event.read_outcomes(
+                column.mask(plain) if len(decided) else column, plan
+            )
             self.typed[name] = found.category()
             codes.append(found.spread(meaning))
+            codes[-1][plain] = decided
             if plan.compared and plan.compared[0] in self.rows.frame:
-                return event.agreement(self.rows[name], self.rows[plan.compared[0]], plan)
-            if event.UNKNOWN in meaning and not plan.counts_events:
+                return event.agreement(column, self.rows[plan.compared[0]], plan)
+            if not plan.counts_events:
                 self._fault(name, codes[-1] == event.UNKNOWN, schema.unknown_outcome(plan))
             if event.implied_failures(plan):
                 self._unnamed_failures(found, meaning)

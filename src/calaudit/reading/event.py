@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 from . import cells
-from .numbers import amounts
+from .numbers import amounts, numbers
 from .plan import AuditPlan
 
 # An outcome's code is 0 or 1, or a class's number, or one of these.
@@ -91,6 +91,20 @@ def read_outcomes(column: pd.Series, plan: AuditPlan) -> tuple[cells.Labels, np.
     elif limit is None and plan.rule[0] and not plan.compared:
         raise InputError(f"--success {plan.success!r} compares with neither a number nor a column.")
     return cells.Labels(found.codes, names), codes
+
+
+def measured(column: pd.Series, plan: AuditPlan) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose outcome is a plain measurement, such as rainfall, and the codes of those.
+
+    Measurements may all differ, so reading them one by one as labels would be slow.
+    """
+    if (limit := limit_of(plan)) is None or plan.positions:
+        return np.zeros(len(column), dtype=bool), np.arange(0)
+    value = amounts(column, beside=limit).value
+    named = [cells.value_of(label) for label in cells.keys(plan.void + plan.failure)]
+    rows = np.isfinite(numbers(column).value) & ~np.isin(value, named)
+    passes = COMPARISONS[plan.rule[0]](value[rows], limit)
+    return rows, np.where(np.isnan(value[rows]), UNKNOWN, passes)
 
 
 def marked_class(flags: list[np.ndarray]) -> np.ndarray:

@@ -8,6 +8,7 @@ import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
@@ -46,6 +47,11 @@ class AuditPlan(Options):
                 raise InputError(f"Give --{one} or --{other.replace('_', '-')}, not both.")
         if self.odds and self.probability != "probability":
             raise InputError("Give --odds or --probability, not both.")
+        labels = self.id + self.by if self.levels else self.id
+        roles = [self.stated + self.rival, self.split("outcome"), self.split("count"), labels]
+        for first, second in combinations(roles, 2):
+            if both := set(first) & set(second):
+                raise InputError(f"The column {both.pop()} is given for two different options.")
         for rule in self.where:
             _comparison(rule)
         conditions = [name.casefold() for name in self.by + self.each]

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
-from ..errors import InputError
 from ..stats.outcomes import sums_to_one
 from . import cells, event
 from .faults import SHOWN, Fault
@@ -184,7 +183,5 @@ def _fault(error: pa.errors.SchemaError, frame: pd.DataFrame, plan: AuditPlan) -
         return Fault(columns, frame.index.isin(failed), error.check.description)
     if reason.endswith("DUPLICATES"):
         return Fault(plan.id, frame.index.isin(error.failure_cases["index"]), REPEAT)
-    if reason == "SERIES_CONTAINS_NULLS":
-        complaint = "does not name the case" if name in plan.id else "is not allowed by the plan"
-        return Fault([name], frame[name].isna().to_numpy(), complaint)
-    raise InputError(f"The column {name} is given for two options that do not go together.")
+    complaint = "does not name the case" if name in plan.id else "is not allowed by the plan"
+    return Fault([name], frame[name].isna().to_numpy(), complaint)

@@ -31,7 +31,8 @@ def strata_of(
     present = column.present()
     for place in np.flatnonzero(present).tolist():
         spellings.setdefault(cells.key(column.names[place]) or BLANK, []).append(place)
-    _check_count(name, len(spellings), limit)
+        if len(spellings) > limit:
+            raise _too_many(name, int(present.sum()), limit)
 
     order = list(spellings) if column.ordered else sorted(spellings, key=_natural)
     stratum = np.zeros(len(column.names), dtype=np.min_scalar_type(-limit))
@@ -57,7 +58,8 @@ def stratify(
     parts = [[label] for label in labels]
     for level, names in others:
         stratum, present = pd.factorize(stratum.astype(np.int32) * len(names) + level, sort=True)
-        _check_count(" and ".join(conditions), len(present), limit)
+        if len(present) > limit:
+            raise _too_many(" and ".join(conditions), len(present), limit)
         parts = [[*parts[c // len(names)], names[c % len(names)]] for c in present]
         stratum = stratum.astype(level.dtype)
     return stratum, [_combined(levels) for levels in parts]
@@ -120,9 +122,8 @@ def _combined(levels: list[str]) -> str:
     return " / ".join(f'"{level}"' if "/" in level else level for level in levels)
 
 
-def _check_count(name: str, count: int, limit: int) -> None:
-    if count > limit:
-        raise InputError(
-            f"Splitting by {name} gives {count:,} levels, and the limit is {limit:,}. "
-            "Group them into a few that each hold many cases."
-        )
+def _too_many(name: str, count: int, limit: int) -> InputError:
+    return InputError(
+        f"Splitting by {name} gives {count:,} levels, and the limit is {limit:,}. "
+        "Group them into a few that each hold many cases."
+    )

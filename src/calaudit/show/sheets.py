@@ -18,12 +18,8 @@ def csv_text(frame: pd.DataFrame) -> str:
 def _written(column: pd.Series) -> pd.Series:
     """Each cell as the file holds it."""
     if column.dtype == float:
-        digits = pa.array(column).cast(pa.string())
-        return (
-            pd.Series(digits, dtype=TEXT)
-            .fillna("")
-            .str.replace(r"^(-?[0-9]+)$", r"\1.0", regex=True)
-        )
+        digits = pd.Series(pa.array(column).cast(pa.string()), dtype=TEXT).fillna("")
+        return digits.str.replace(r"^(-?[0-9]+)$", r"\1.0", regex=True)
     text = column.astype(TEXT).fillna("").reset_index(drop=True)
     if (risky := text.str.match(FORMULA_START)).any():
         text = text.mask(risky, text[risky].map(spreadsheet_text))
