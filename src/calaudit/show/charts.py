@@ -30,7 +30,7 @@ def as_chart(spec: Spec) -> Any:
     if "facet" in own:
         return alt.FacetChart(spec=as_chart(own.pop("spec")), **own)
     encoding = own.pop("encoding")
-    return alt.Chart(**own).encode(**encoding)
+    return alt.Chart(encoding=alt.FacetedEncoding(**encoding), **own)
 
 
 def for_altair(draw: Callable[P, Spec]) -> Callable[P, Any]:

@@ -79,7 +79,7 @@ def backdrop(margin: Margin | None, axes: Axes = UNIT) -> list[Spec]:
     return [
         band | data(pd.DataFrame({"p": p, "low": low, "high": high}).round(6)),
         mark("line", on_diagonal, color="#666", strokeDash=[5, 4], strokeWidth=1) | line,
-        mark("text", on_diagonal, text="diagonal: stated = observed ↘", **corner)
+        mark("text", on_diagonal, text="diagonal: stated = observed", **corner)
         | data([{"p": top}]),
     ]
 
