@@ -39,7 +39,8 @@ def read_delimited(
         if MARKDOWN_RULE.search(top[:20_000]):
             check_size(name, len(data), MAX_SLOW_BYTES)
             return from_grid(_markdown(data.decode()), wanted, name)
-        layouts = {mark: list(islice(_rows(top, mark), SEARCH_ROWS)) or [[]] for mark in SEPARATORS}
+        marks = [mark for mark in SEPARATORS if mark == "," or mark in top]
+        layouts = {mark: list(islice(_rows(top, mark), SEARCH_ROWS)) or [[]] for mark in marks}
         separator = max(layouts, key=lambda mark: _fit(layouts[mark], mark, wanted))
         if separator == " ":
             check_size(name, len(data), MAX_SLOW_BYTES)
