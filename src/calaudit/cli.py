@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -54,6 +55,7 @@ def not_installed(words: Sequence[str]) -> None:
 
 def run() -> int:
     """The entry point. Collecting garbage during the imports, and at exit, would only add time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are too small to share out.
     gc.set_threshold(100_000)
     status = main()
     gc.freeze()

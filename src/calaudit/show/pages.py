@@ -60,6 +60,8 @@ def small_picture(chart: Any) -> Markup:
 
 
 def _address(spec: Spec) -> str:
+    # Inside an <img>, a screen reader gets the description, so each mark needs none of its own.
+    spec = spec | {"config": spec["config"] | {"aria": False}}
     return f"data:image/svg+xml;base64,{base64.b64encode(svg(spec).encode()).decode()}"
 
 

@@ -52,11 +52,12 @@ def ece(bins: Tally) -> np.ndarray:
 def chance_ece(bins: Parts) -> tuple[float, float]:
     """The central 95% of the ECEs that a calibrated forecaster would get with these bins."""
     counts, rng = bins.counts, np.random.default_rng(0)
+    draws = DRAWS if len(counts.n) <= 20 else DRAWS // 4  # A mean of many gaps varies little.
     if bins.shared is None:
-        lucky = counts.chance(DRAWS, rng)
+        lucky = counts.chance(draws, rng)
     else:
         covariance = np.diag(counts.variance) + bins.shared
-        lucky = rng.multivariate_normal(counts.expected, covariance, DRAWS, check_valid="ignore")
+        lucky = rng.multivariate_normal(counts.expected, covariance, draws, check_valid="ignore")
     low, high = np.quantile(ece(Tally(counts.n, lucky, counts.expected)), [0.025, 0.975])
     return float(low), float(high)
 
