@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from support import ROOT
 
 from calaudit import lab
-from calaudit.lab import check, reminders
+from calaudit.lab import check, history, reminders
 from calaudit.lab.marks import Mistake
 from calaudit_course.authoring.notebooks import read_source
 
@@ -69,13 +69,29 @@ def test_answers_for_an_earlier_archive_are_pointed_out(capsys):
     assert "⚠" not in capsys.readouterr().out
 
     lab.sealed("b")
-    assert "Q3, Q8, Q10, Q11 and Q12 belong to that earlier" in capsys.readouterr().out
+    assert "Q3, Q8, Q10, Q11 and Q12 that you gave then belong" in capsys.readouterr().out
     answers["STUDENT_ID"] = "b"
     with pytest.raises(Mistake, match="`result` was made from"):
         check.mixture.run(answers)
     lab.audit("b")
     assert f"earlier archive, {lab.archive('a').name}" in check.mixture.run(answers)
     assert "Recorded" in check.mixture.run(answers | {"wet_season": 0.6})
+
+
+def test_a_passing_change_of_id_does_not_disown_a_written_answer():
+    lab.sealed("a"), lab.sealed("b")
+    assert not history.note("b", "Q8", "Written for a.", seen_late=True)
+    lab.sealed("a")
+    assert not history.note("a", "Q8", "Written for a.", seen_late=True)
+    assert not history.note("a", "Q8", "Rewritten for a.", seen_late=True)
+    assert "earlier archive" in history.note("b", "Q8", "Rewritten for a.", seen_late=True)
+
+
+def test_a_variable_that_hides_a_builtin_is_named():
+    notebook = {"min": 0.3}
+    exec("def judge(stated, low, high): return min(low, high)", notebook)
+    with pytest.raises(Mistake, match="run `del min`"):
+        check.verdicts.run(notebook)
 
 
 def test_readiness_reads_the_answers_and_says_what_it_cannot_see(run, home, monkeypatch):

@@ -69,6 +69,10 @@ def test_pushes_are_void_and_slips_are_refused(read, refused):
     assert len(read(results(*["cat", "car"] * 9, "dog"), success="cat")) == 19
 
 
+def test_a_typo_is_not_taken_for_the_success(refused):
+    assert "slip for 'yes'" in refused(results(*["yes", "no"] * 5, "yse"), success="yse")
+
+
 def test_a_label_that_is_also_picked_is_not_void(read):
     frame = results("refund", "refund", "order", "void", pick=["refund", "order", "order", "order"])
     assert list(read(frame, success="== pick").outcome) == [1, 0, 1]

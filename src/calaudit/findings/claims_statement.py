@@ -10,6 +10,7 @@ from .claims import BROKE, HELD, OPEN, TOGETHER, UNTESTED, Claim
 from .domain import Domain, Paragraph
 
 MOST = 6
+NOTHING_NEW = "The new cases settle no range that was undecided or had no evidence."
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,13 @@ def write_statement(
     ]
     parts = {
         "In short": _headline(cases, claims, seen),
-        "Forecasts": f"{listing(labels)}.",
         "Broke": said(claims, BROKE),
         "Held": said(claims, HELD),
         "Not contradicted": said(claims, OPEN, "{}. The new cases alone do not confirm this."),
         "Not tested": said(claims, UNTESTED, "There are no new cases at {}."),
-        "What is new": " ".join(filter(None, news)) or ("No more is settled." if cases else ""),
+        "What is new": " ".join(filter(None, news)) or (NOTHING_NEW if cases and not seen else ""),
         "Mixture": " ".join(_shifted(shift, len(domains) > 1) for shift in mixture[:MOST]),
+        "Forecasts": f"The stored domain labels them: {listing(labels)}.",
     }
     return [Paragraph(heading, text) for heading, text in parts.items() if text]
 

@@ -80,7 +80,7 @@ def somewhere(
 def counted(found: Sequence[tuple[View, Range | Miss]]) -> str:
     view, where = found[0][0], ""
     strata = list(dict.fromkeys(one.stratum for _, one in found if one.stratum in view.strata))
-    if all(other is view for other, _ in found):
+    if all(other is view for other, _ in found) and len(strata) < len(view.strata):
         where = when(view, strata)
     return f"{count(len(found), 'range')}{where} (see the map)"
 

@@ -1,5 +1,6 @@
 """Calling a student's function, and the slips that any function may have."""
 
+import builtins
 import dis
 import inspect
 import sys
@@ -49,6 +50,11 @@ def trying(function: Function, situation: str = "") -> Iterator[None]:
         expect(not has_blank(function), BLANK)
         if isinstance(error, NameError):  # A cell may not have run. The caller can say which.
             raise
+        if hidden := _hidden_builtin(function):
+            raise Mistake(
+                f"a variable of yours named `{hidden}` hides Python's own `{hidden}`, which your "
+                f"function needs. Rename the variable, and run `del {hidden}` once in a new cell."
+            ) from None
         if used := sorted(_globals_read(function) & NOTEBOOK_DATA):
             given = ", ".join(inspect.signature(function).parameters)
             raise Mistake(
@@ -96,6 +102,12 @@ def not_reworded(got: Any, wanted: Any) -> None:
         expect(not close(got, np.round(wanted, decimals), within=1e-9), advice)
     advice = "that is close, but not exact. If you round on the way, round only to show the result."
     expect(not close(got, wanted, within=0.004), advice)
+
+
+def _hidden_builtin(function: Function) -> str | None:
+    variables = getattr(function, "__globals__", {})
+    names = sorted(_globals_read(function) & vars(builtins).keys() & variables.keys())
+    return next((name for name in names if not callable(variables[name])), None)
 
 
 def _globals_read(function: Function) -> set[str]:

@@ -31,6 +31,7 @@ class Exercise:
         in_percent = isinstance(given, str) and "%" in given
         value = answers.number(name, given.replace("%", "") if in_percent else given)
         expect(0 <= value <= 100, f"{name} should be a probability, such as 0.3 or 30.")
+        expect(in_percent or value != 1, '1 could be 1% or 100%. Type "1%" or "100%", in quotes.')
         return value / 100 if in_percent or value > 1 else value
 
     def is_right(self, value: str | float) -> bool:

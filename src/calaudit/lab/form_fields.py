@@ -115,7 +115,9 @@ def conditions(sample: pd.DataFrame, taken: list[str]) -> list[str]:
         distinct = len(np.unique(cells.identities(sample[name])))
         few = 1 < distinct <= MAX_STRATA and distinct < len(sample)
         other_role = any(hinted(option, [name]) for option in ("id", "time", "reference"))
-        if (few and distinct <= 12) or (not other_role and (few or choose_cuts(sample[name]))):
+        if (few and distinct <= min(12, len(sample) / 2)) or (
+            not other_role and (few or choose_cuts(sample[name]))
+        ):
             found.append(name)
     return found
 

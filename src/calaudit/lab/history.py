@@ -27,36 +27,40 @@ def expect_own(student_id: str, table: str) -> None:
     )
 
 
-def note(student_id: str, question: str, answer: Any) -> str:
-    """Remember an answer. Return a warning if it is still the one given for another archive."""
-    own, digest = (
-        student.archive(student_id).name,
-        hashlib.sha256(repr(answer).encode()).hexdigest(),
-    )
-    earlier = _load().get(question, {})
-    if earlier.get("digest") == digest and earlier.get("archive") != own:
+def note(student_id: str, question: str, answer: Any, seen_late: bool = False) -> str:
+    """Remember an answer. Return a warning if it is still the one given for another archive.
+
+    An answer that is `seen_late` may have been given for any archive that was picked before.
+    """
+    own, notes = student.archive(student_id).name, _load()
+    digest = hashlib.sha256(repr(answer).encode()).hexdigest()
+    earlier = notes.get(question)
+    if earlier is None or earlier["digest"] != digest:
+        others = notes.get("id", {}).get("archives", []) if seen_late and not earlier else []
+        _save(question, {"archives": [*others, own], "digest": digest})
+    elif own not in earlier["archives"]:
         return (
-            f"⚠ This is still your answer for the earlier archive, {earlier.get('archive')}. "
+            f"⚠ This is still your answer for the earlier archive, {earlier['archives'][-1]}. "
             f"Your id now picks {own}, so work it out again."
         )
-    _save(question, {"archive": own, "digest": digest})
     return ""
 
 
 def note_id(student_id: str) -> str:
     """Remember the id's archive. Return a warning if it was another one."""
     own = student.archive(student_id).name
-    earlier = _load().get("id", {}).get("archive", own)
-    _save("id", {"archive": own})
-    if earlier == own:
+    picked = _load().get("id", {}).get("archives", [own])
+    _save("id", {"archives": [*(name for name in picked if name != own), own]})
+    if picked[-1] == own:
         return ""
     return (
-        f"⚠ Your id picked {earlier} before. Any answers to {QUESTIONS} belong to that earlier "
-        "archive: run the cells below again, and redo those. Your functions need no change."
+        f"⚠ Your id picked {picked[-1]} before. Any answers to {QUESTIONS} that you gave then "
+        "belong to that earlier archive: run the cells below again, and redo those. Your functions "
+        "need no change."
     )
 
 
-def _load() -> dict[str, dict[str, str]]:
+def _load() -> dict[str, dict[str, Any]]:
     with suppress(OSError, InputError):  # These notes are a courtesy, and must never stop the lab.
         stored = read_stored(student.HOME / FILE)
         if isinstance(stored, dict) and stored.get("format") == FORMAT:
@@ -64,7 +68,7 @@ def _load() -> dict[str, dict[str, str]]:
     return {}
 
 
-def _save(name: str, entry: dict[str, str]) -> None:
+def _save(name: str, entry: dict[str, Any]) -> None:
     if not os.environ.get("NBGRADER_EXECUTION"):
         with suppress(OSError):
             notes = _load() | {name: entry}

@@ -25,7 +25,7 @@ def expect(holds: object, advice: str, misconception: str | None = None) -> None
 
 def described(error: BaseException) -> str:
     """An error on one short line."""
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:160]}"
+    return f"{type(error).__name__}: {textwrap.shorten(str(error), 160, placeholder=' …')}"
 
 
 class Marks:

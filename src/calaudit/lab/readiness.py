@@ -94,7 +94,8 @@ def _counted(name: str, question: Written, cell: dict[str, Any] | None, student_
         return f"✗ {count(words, 'word')}, in a cell that has become code. Make it Markdown again."
     mark = "☐" if question.fewest <= words else "⚠"
     asked = f"the question asks for {question.fewest} to {question.most}"
-    return history.note(student_id, name, text) or f"{mark} {count(words, 'word')}; {asked}."
+    warning = history.note(student_id, name, text, seen_late=True)
+    return warning or f"{mark} {count(words, 'word')}; {asked}."
 
 
 def _saved_notebook(notebook: dict[str, Any]) -> Path:

@@ -178,8 +178,12 @@ class Columns:
         for key, size in zip(keys[sizes > 0], sizes[sizes > 0], strict=True):
             counts[key] += size
         failures = sorted(set(keys[(meaning == 0) & (sizes > 0)]))
-        for word, meant in event.slips(counts, cells.key(self.plan.success)).items():
-            if word in failures:
+        success = cells.key(self.plan.success)
+        slips = event.slips(counts, success)
+        if success not in slips.values() and (meant := event.slips(counts, "").get(success)):
+            slips[success] = meant  # The plan itself names the typo.
+        for word, meant in slips.items():
+            if word in failures or word == success:
                 complaint = f"may be a slip for {meant!r}. Correct it, or name each --failure"
                 self._fault(self.plan.outcome, found.spread(keys == word), complaint)
         if failures:

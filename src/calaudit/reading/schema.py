@@ -90,8 +90,8 @@ def schema(plan: AuditPlan | str | Path, *, tidy: bool = True) -> pa.DataFrameSc
         complaint = f"is below 0 or above 100%. If the column holds prices, give {flag}"
         if top == 1:
             complaint = (
-                "is below 0 or above 1. Correct it, or add a % sign. If the column holds prices, "
-                f"give {flag}, and only if it is all in percent, --scale percent"
+                "is below 0 or above 1. Correct it: a percentage needs a % sign. If the column "
+                f"holds prices, give {flag}, and only if it is all in percent, --scale percent"
             )
         for name in names:
             between = pa.Check.between(0, top, **_said(complaint))
@@ -135,7 +135,7 @@ def unknown_outcome(plan: AuditPlan) -> str:
         return f"is not a plain number, such as 1200 or 1.2. If it is a label, {advice.lower()}"
     if plan.success:
         return f"is not a label that the plan knows. {advice}"
-    return "is not yes or no. Say what it means with --success, --failure or --void"
+    return "is not yes or no. Correct it, or say what it means with --success, --failure or --void"
 
 
 def tidy_outcomes(column: pd.Series, plan: AuditPlan) -> pd.Series:
