@@ -7,6 +7,7 @@
 
 from importlib import import_module
 from importlib.metadata import version
+from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
 from . import lock
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from .stats.kelly import backtest
     from .stats.smooth import smooth_ece
 
+__path__ = extend_path(__path__, __name__)  # calaudit-course adds a module: its old_config.py.
 __version__ = version("calaudit")
 __all__ = [
     "Audit", "AuditPlan", "Check", "Domain", "InputError", "Recalibration", "audit", "backtest",

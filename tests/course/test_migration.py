@@ -5,6 +5,8 @@ practice notebooks, and the parts of its wheel that no notebook imports.
 """
 
 import csv
+import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -44,6 +46,13 @@ def test_it_exports_the_same_marks_before_and_after_a_regrade(folder, cli, isola
     assert standings(course).students[0].marks["q8-cancellation"] == 4
     assert Record.load(course, "simulated-changed").earlier["q12-statement"].mark == 7
     assert b"Well argued." in course.feedback("simulated-correct").read_bytes()
+
+
+def test_nbgrader_migrates_it_too_and_so_keeps_the_isolation(folder):
+    command = [sys.executable, "-m", "nbgrader", "autograde", "week12", "--show-config-json"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    assert "calaudit_course.grading.Autograder" in done.stdout and "Error" not in done.stderr
+    assert b"calaudit.course" not in (folder / "nbgrader_config.py").read_bytes()
 
 
 def test_an_interrupted_migration_is_done_again(folder):

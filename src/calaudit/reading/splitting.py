@@ -51,11 +51,13 @@ def split_tidy(
     types |= {str(place): pa.float64() for name in numeric for place in matches(name, header)}
     table = csv.read_csv(
         pa.BufferReader(data),
-        csv.ReadOptions(column_names=list(types), skip_rows_after_names=1),
+        csv.ReadOptions(column_names=list(types), skip_rows_after_names=1, block_size=2 * LARGE),
         _parse_options(data, separator),
         csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False),
     )
     frame = _to_pandas(table)
+    del table
+    pa.default_memory_pool().release_unused()  # So that the audit can reuse that memory.
     frame.columns, frame.index = header, pd.RangeIndex(2, len(frame) + 2)
     return frame
 

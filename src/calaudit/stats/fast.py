@@ -1,6 +1,7 @@
 """Quick ways to count millions of rows. The tests hold each to the plain method in `bins.py`."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -55,6 +56,15 @@ def _indexer(bins: Bins, rows: int) -> Callable[[np.ndarray], np.ndarray]:
         return found
 
     return look_up
+
+
+def sorted_with_successes(p: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All the probabilities in order, and those of the successes. The sorts run side by side."""
+    with ThreadPoolExecutor(1) as beside:
+        ordered = beside.submit(np.sort, p)
+        happened = p.compress(y)
+        happened.sort()
+    return ordered.result(), happened
 
 
 def tally_sorted(ordered: np.ndarray, happened: np.ndarray, bins: Bins) -> Tally:

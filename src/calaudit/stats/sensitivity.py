@@ -6,7 +6,7 @@ import numpy as np
 
 from .bins import BINNINGS, Bins
 from .evidence import Parts
-from .fast import tally_sorted
+from .fast import sorted_with_successes, tally_sorted
 from .scores import chance_ece, ece
 
 
@@ -22,7 +22,7 @@ class Choice:
 
 def sensitivity(p: np.ndarray, y: np.ndarray, independent: bool = True) -> list[Choice]:
     """The ECE for both binnings at 5, 10, 15 and 20 bins. Clusters leave its range as NaN."""
-    ordered, happened = np.sort(p), np.sort(p[y])
+    ordered, happened = sorted_with_successes(p, y)
     choices = []
     for binning in BINNINGS:
         for count in (5, 10, 15, 20):

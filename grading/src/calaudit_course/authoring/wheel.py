@@ -52,7 +52,7 @@ def installed_wheel() -> Wheel:
     files = {
         f"calaudit/{name}": path.read_bytes()
         for name, path in files_under(package).items()
-        if not name.startswith("data/")
+        if not name.startswith(("data/", "course/"))  # The second is calaudit-course's.
     }
     for name in METADATA:
         if text := installed.read_text(name):
