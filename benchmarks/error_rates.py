@@ -1,9 +1,10 @@
 """How often an audit raises a false alarm, finds a real fault, or supports what it should not.
 
-uv run python benchmarks/error_rates.py [AUDITS]      All the forecasts here are simulated.
+OPENBLAS_NUM_THREADS=1 uv run python benchmarks/error_rates.py
+
+All the forecasts here are simulated.
 """
 
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,7 @@ import calaudit
 from calaudit.findings.events import events
 from calaudit.findings.judging import judge
 from calaudit.stats.bins import make_bins
+from calaudit.stats.evidence import gather
 from calaudit.stats.margin import Margin
 
 TEMPLATE = calaudit.audit(probability=[0.5], outcome=[1], by=["a"]).cases
@@ -39,18 +41,18 @@ TRUTHS = {
 }
 
 
-def independent(shape, n, strata, truth, size, rng):
+def independent(shape, n, strata, truth, size, rng, luck):
     """With a size, the rows are declared to be clusters although they are independent."""
     p, stratum = SHAPES[shape](rng, n), np.arange(n) % strata
-    y = rng.random(n) < TRUTHS[truth](p, stratum)
+    y = luck.random(n) < TRUTHS[truth](p, stratum)
     return p, y, stratum, np.arange(n) // size if size else None
 
 
-def updates(questions, each, strata, rng):
+def updates(questions, each, strata, rng, luck):
     """A forecaster who learns of each question by Bayes' rule, and so stays calibrated."""
-    prior = rng.beta(2, 2, questions)
-    y = rng.random(questions) < prior
-    news = 0.3 * rng.normal(np.where(y, 0.15, -0.15)[:, None], size=(questions, each))
+    prior = luck.beta(2, 2, questions)
+    y = luck.random(questions) < prior
+    news = 0.3 * luck.normal(np.where(y, 0.15, -0.15)[:, None], size=(questions, each))
     cluster = np.repeat(np.arange(questions), each)
     return (
         expit(logit(prior)[:, None] + news.cumsum(axis=1)).ravel(),
@@ -60,39 +62,50 @@ def updates(questions, each, strata, rng):
     )
 
 
-def shocks(shape, days, stations, latent, strata, rng):
-    p, day = SHAPES[shape](rng, days * stations), np.repeat(np.arange(days), stations)
-    luck = np.sqrt(latent) * rng.normal(size=days)[day] + np.sqrt(1 - latent) * rng.normal(
+def shocks(shape, days, stations, latent, strata, rng, luck):
+    p, day = SHAPES[shape](luck, days * stations), np.repeat(np.arange(days), stations)
+    weather = np.sqrt(latent) * luck.normal(size=days)[day] + np.sqrt(1 - latent) * luck.normal(
         size=len(p)
     )
-    return p, luck < ndtri(p), np.arange(len(p)) % strata, day
+    return p, weather < ndtri(p), np.arange(len(p)) % strata, day
 
 
-def classes(number, n, rng):
+def classes(number, n, rng, luck):
     p = rng.dirichlet([2] * number, n)
-    return p, rng.multinomial(1, p).argmax(axis=1), np.arange(n) % 2, None
+    return p, luck.multinomial(1, p).argmax(axis=1), np.arange(n) % 2, None
 
 
-def outside(stated, true, n, size, rng):
+def outside(stated, true, n, size, rng, luck):
     """One stated value whose true rate is just outside its margin. A cluster has one outcome."""
     cluster = np.arange(n) // size
-    y = (rng.random(n) < true)[cluster]
+    y = (luck.random(n) < true)[cluster]
     return np.full(n, stated), y, np.zeros(n, dtype=int), cluster if size > 1 else None
 
 
-def shares(design, audits):
-    """The shares of audits with any miss, with a contradicted range, and with a supported bin."""
-    rng, found = np.random.default_rng(0), []
-    for _ in range(audits):
-        p, y, stratum, cluster = design(rng)
+def shares(design):
+    """The shares of audits with any miss, with a contradicted range, and with a supported bin.
+
+    The limit for independent rows rests on the forecasts alone, so ten audits share each draw of
+    them, and its limit. Clusters take longer, and get fewer audits.
+    """
+    luck, found, judged = np.random.default_rng(12345), [], []
+    clustered = design(luck, luck)[3] is not None
+    for audit in range(1500 if clustered else 4000):
+        p, y, stratum, cluster = design(np.random.default_rng(audit // 10), luck)
         labels = [str(number) for number in range(stratum.max() + 1)]
         cases = replace(
             TEMPLATE, probability=p, outcome=y, stratum=stratum, labels=labels, cluster=cluster
         )
         names = list(range(p.shape[1])) if p.ndim == 2 else None
         examined = events(cases, replace(cases.plan, classes=names, probability=names))
-        bins = [make_bins(event.p, None, "fixed") for event in examined]
-        judged = judge(examined, bins, Margin())
+        if clustered or audit % 10 == 0:
+            bins = [make_bins(event.p, None, "fixed") for event in examined]
+            judged = judge(examined, bins, Margin())
+        else:
+            judged = [
+                replace(old, event=new, evidence=gather(new.p, new.y, old.parts, new.stratum, None))
+                for old, new in zip(judged, examined, strict=True)
+            ]
         misses = [miss for view in judged for miss in view.found]
         supported = design.func is outside and judged[0].verdicts(None)[1]["supported"]
         found.append([bool(misses), any(miss.contradicted for miss in misses), bool(supported)])
@@ -138,12 +151,9 @@ OUTSIDE = [
 ]
 
 if __name__ == "__main__":
-    audits = int(sys.argv[1]) if sys.argv[1:] else 2000
     designs = [*CALIBRATED, *FAULTY, *OUTSIDE]
     print("design | any miss | contradicted | supported")
     with ProcessPoolExecutor() as pool:
-        for design, rates in zip(
-            designs, pool.map(partial(shares, audits=audits), designs), strict=True
-        ):
+        for design, rates in zip(designs, pool.map(shares, designs), strict=True):
             name = f"{design.func.__name__}{design.args}"
             print(name, *(f"{rate:.1%}" for rate in rates), sep=" | ", flush=True)

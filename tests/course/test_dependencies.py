@@ -22,6 +22,6 @@ def test_what_is_imported_is_declared():
     project = tomllib.loads((ROOT / "grading/pyproject.toml").read_text(encoding="utf-8"))
     declared = {re.match(r"[\w-]+", line)[0] for line in project["project"]["dependencies"]}
     modules = set(imported(ROOT / "grading/src")) - sys.stdlib_module_names - {"calaudit_course"}
-    homes = packages_distributions()
+    homes = packages_distributions() | {"calaudit": ["calaudit"]}  # Both packages add to that one.
     used = {homes.get(name, [name])[0].lower().replace("_", "-") for name in modules}
     assert used | {"sphinx-revealjs"} == declared  # That one only lends its copy of reveal.js.

@@ -11,6 +11,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from support import need
 
 from calaudit_course.grading import grade
 from calaudit_course.migration import open_course
@@ -48,10 +49,11 @@ def test_it_exports_the_same_marks_before_and_after_a_regrade(folder, cli, isola
     assert b"Well argued." in course.feedback("simulated-correct").read_bytes()
 
 
-def test_nbgrader_migrates_it_too_and_so_keeps_the_isolation(folder):
-    command = [sys.executable, "-m", "nbgrader", "autograde", "week12", "--show-config-json"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-    assert "calaudit_course.grading.Autograder" in done.stdout and "Error" not in done.stderr
+def test_nbgrader_migrates_it_too_and_so_keeps_the_isolation(folder, isolate):
+    need(isolate, "bubblewrap does not work here")
+    words = ["nbgrader", "autograde", "week12", "--student", "simulated-correct", "--force"]
+    done = subprocess.run([sys.executable, "-m", *words], cwd=folder, capture_output=True)
+    assert b"simulated-correct: 36 of 36 automatic marks" in done.stderr  # Only ours says this.
     assert b"calaudit.course" not in (folder / "nbgrader_config.py").read_bytes()
 
 

@@ -19,4 +19,4 @@ def test_skill_names_its_rival_and_its_cases():
     cases = archive(("a", 0.5, 100, 50))
     assert "base rate, n 100" in str(calaudit.audit(cases))
     cases.loc[:59, "market"] = 0.4
-    assert "reference, n 60" in str(calaudit.audit(cases, reference="market"))
+    assert "market, n 60" in str(calaudit.audit(cases, reference="market"))

@@ -1,7 +1,6 @@
 """Grade a class, alike for `calaudit course grade`, `nbgrader autograde` and Formgrader."""
 
 import sys
-import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
@@ -18,6 +17,7 @@ from nbgrader.converters import Autograde
 from nbgrader.converters.base import NbGraderException
 
 from calaudit.errors import InputError
+from calaudit.show.progress import progress
 
 from .authoring.bundle import course_wheel
 from .course import ASSIGNMENT, GRADEBOOK_ERRORS, Course
@@ -132,14 +132,14 @@ def grade(
             "There are no submissions. Run `calaudit course collect` or `simulate` first."
         )
     with grader_of(course, isolate) as grader, course.gradebook() as book:
-        start = time.monotonic()
         waiting = course.students() if force else grader.waiting(book)
         jobs = jobs or _jobs(grader.running.launcher.limits.memory_mb)
-        with closing(grader.attempts(waiting, jobs)) as attempts:
+        attempts = grader.attempts(waiting, jobs)
+        with closing(attempts), progress("Grading", len(waiting)) as bar:
             for done, attempt in enumerate(attempts, 1):
-                said = f"[{done}/{len(waiting)}] {attempt.student}: {grader.save(book, attempt)}"
-                left = (time.monotonic() - start) / done * (len(waiting) - done)
-                print(f"{said} ({left:.0f} s left)", file=sys.stderr)
+                said = grader.save(book, attempt)
+                bar.write(f"[{done}/{len(waiting)}] {attempt.student}: {said}", file=sys.stderr)
+                bar.update()
     refresh_graded(course)
     return len(waiting)
 

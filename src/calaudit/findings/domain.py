@@ -131,13 +131,13 @@ class Domain:
         """The verdicts of checked probabilities. A stratum is its place in `labels`, or -1."""
         verdicts = np.full(len(p), NO_EVIDENCE, dtype=object)
         for number, label in enumerate(self.labels):
-            own = sorted(
-                (r.lower, word)
+            own = [
+                (found.lower, found.upper, word)
                 for word, some in self.ranges.items()
-                for r in some
-                if r.stratum == label
-            )
-            lowers, words = zip(*own, strict=True)
+                for found in some
+                if found.stratum == label
+            ]
+            lowers, _, words = zip(*sorted(own), strict=True)
             ranges = Bins(np.array([*lowers, 1.0]), fixed=self.plan.binning == "fixed")
             rows = stratum == number
             verdicts[rows] = np.array(words, dtype=object)[ranges.index(p[rows])]

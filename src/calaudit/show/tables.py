@@ -8,6 +8,7 @@ from ..findings.phrases import direction
 from ..findings.record import Findings
 from ..findings.views import Group, View
 from ..stats.kelly import Seasons
+from ..stats.skill import REFERENCE
 from ..words import figure, percents, roughly, short, span
 
 
@@ -16,7 +17,7 @@ def groups(view: View) -> list[tuple[str, Group]]:
     return [("(all)", view.aggregate), *((names[label], g) for label, g in view.strata.items())]
 
 
-def headline(named: list[tuple[str, Group]]) -> pd.DataFrame:
+def headline(named: list[tuple[str, Group]], rival: str = REFERENCE) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "": name,
@@ -25,7 +26,7 @@ def headline(named: list[tuple[str, Group]]) -> pd.DataFrame:
             "log loss": figure(group.metrics["log_loss"]),
             "ECE": figure(group.metrics["ece"]),
             "ECE by chance": "{:.3f}–{:.3f}".format(*group.ece_by_chance),
-            **_skill(group),
+            **_skill(group, rival),
         }
         for name, group in named
     )
@@ -42,6 +43,7 @@ def errors(view: View) -> pd.DataFrame:
 
 
 def skill(view: View) -> pd.DataFrame:
+    rival = rival_of(view)
     terms = ("reliability", "resolution", "uncertainty", "remainder", "sharpness")
     return pd.DataFrame(
         {
@@ -49,16 +51,23 @@ def skill(view: View) -> pd.DataFrame:
             "Brier": figure(group.metrics["brier"]),
             **{term: figure(group.metrics[term]) for term in terms},
             "log loss": figure(group.metrics["log_loss"]),
-            **_skill(group),
+            **_skill(group, rival),
             "95% interval": f"{figure(group.skill.low, 2)} to {figure(group.skill.high, 2)}",
         }
         for name, group in groups(view)
     )
 
 
-def _skill(group: Group) -> dict[str, str]:
+def rival_of(view: View) -> str:
+    """The columns of the reference, by name."""
+    names = ", ".join(view.domain.plan.rival)
+    return short([names], 24)[names]
+
+
+def _skill(group: Group, rival: str) -> dict[str, str]:
     found = group.skill
-    return {"skill": figure(found.value, 3), "against": f"{found.against}, n {found.n:,}"}
+    against = rival if found.against == REFERENCE else found.against
+    return {"skill": figure(found.value, 3), "against": f"{against}, n {found.n:,}"}
 
 
 def bins(rows: pd.DataFrame) -> pd.DataFrame:

@@ -29,7 +29,7 @@ def summary(audit: Findings) -> str:
     named = tables.groups(view)[: None if len(view.strata) <= MOST_ROWS else 1]
     if audit.plan.classes:
         named = [(name, other.aggregate) for name, other in audit.views.items()][:MOST_ROWS]
-    blocks.append(as_text(tables.headline(named)))
+    blocks.append(as_text(tables.headline(named, tables.rival_of(view))))
     blocks.append(wrap(" ".join([tables.rows_sentence(audit), *audit.cases.notes])))
     return "\n\n".join(blocks)
 
