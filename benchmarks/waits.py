@@ -24,12 +24,11 @@ from calaudit.synthetic import forecaster
 
 # From a key press on the slider until the chart in the page describes new data.
 REDRAW = """key => new Promise(done => {
-  const drawn = () => document.querySelector(".vega-embed[aria-label], .vega-embed [aria-label]")
-    ?.getAttribute("aria-label");
+  const drawn = () => document.querySelector(".widget-html img")?.alt;
   const before = drawn(), start = performance.now();
   const press = new KeyboardEvent("keydown", {key, bubbles: true});
   document.querySelector("[role=slider]").dispatchEvent(press);
-  const look = () => drawn() && drawn() != before && document.querySelector(".vega-embed .marks")
+  const look = () => drawn() && drawn() != before
     ? done(performance.now() - start) : setTimeout(look, 1);
   look();
 })"""
@@ -80,7 +79,7 @@ def slider(kit):
             page.goto(f"http://127.0.0.1:{port}/lab/tree/slider.ipynb?token=benchmark&reset")
             page.get_by_text("| Idle").wait_for()
             page.locator(".jp-CodeCell .cm-content").first.press("Shift+Enter")
-            page.locator(".vega-embed").wait_for()
+            page.locator(".widget-html img").wait_for()
             page.wait_for_timeout(1000)
             return statistics.median(
                 page.evaluate(REDRAW, "PageUp" if n % 2 else "PageDown") for n in range(15)

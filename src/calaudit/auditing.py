@@ -36,7 +36,10 @@ class Audit(Findings):
     # Altair and Jinja are slow to import, so each method imports the module that needs them.
 
     def diagram(self, stratified: bool = True) -> "TopLevelMixin":
-        """The main view's reliability diagram, as an Altair chart."""
+        """The main view's reliability diagram, as an Altair chart.
+
+        >>> result.diagram(stratified=False)  # All the cases together, whatever their condition.
+        """
         from .show import charts
 
         return charts.diagram(self.view, stratified)
@@ -48,7 +51,10 @@ class Audit(Findings):
         return charts.verdict_map(*self.views.values())
 
     def save(self, folder: str | Path) -> Path:
-        """Write the report into a folder, and return the path of its page."""
+        """Write the report into a folder, and return the path of its page.
+
+        >>> result.save("report")  # It replaces only an unedited report of the same files.
+        """
         from .show import report
 
         return report.save(self, Path(folder))

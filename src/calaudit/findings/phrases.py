@@ -10,8 +10,8 @@ from .events import TOP_LABEL
 from .views import View
 
 MOST_PLACES = 4  # Beyond this many, a sentence counts the ranges and the map shows them.
-LABEL = 30
-HANDFUL = 20
+LABEL = 30  # Letters.
+HANDFUL, WIDE = 20, 0.4
 
 
 def subject(view: View, named: bool) -> str:
@@ -98,13 +98,17 @@ def condition(view: View, miss: Miss, named: bool = False) -> str:
     return when(view, [] if miss.pooled else [miss.stratum], named)
 
 
+def is_rough(miss: Miss) -> bool:
+    """A handful of cases, or of clusters, can show a miss but only a lower bound on its size."""
+    return miss.n < HANDFUL or miss.high - miss.low > WIDE
+
+
 def size(miss: Miss) -> float:
-    """A handful of cases can show that there is a miss, but only a lower bound on its size."""
-    return abs(miss.gap) if miss.n >= HANDFUL else min(abs(miss.low), abs(miss.high))
+    return min(abs(miss.low), abs(miss.high)) if is_rough(miss) else abs(miss.gap)
 
 
 def amount(miss: Miss) -> str:
-    return points(size(miss)) if miss.n >= HANDFUL else f"at least {points(size(miss))}"
+    return f"at least {points(size(miss))}" if is_rough(miss) else points(size(miss))
 
 
 def fault(view: View, miss: Miss, named: bool = False) -> str:

@@ -37,7 +37,10 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
 
 
 def lock(path: str | Path) -> list[str]:
-    """Lock a folder's files, or one file, and return their names. A broken lock is not renewed."""
+    """Lock a folder's files, or one file, and return their names. A broken lock is not renewed.
+
+    >>> calaudit.lock.lock("plan.toml")
+    """
     path = Path(path)
     folder = path if path.is_dir() else path.parent
     manifest = read_manifest(folder)
@@ -60,7 +63,10 @@ def lock(path: str | Path) -> list[str]:
 
 
 def verify(path: str | Path) -> list[str]:
-    """Check every file that the folder's manifest lists, and return their names."""
+    """Check every file that the folder's manifest lists, and return their names.
+
+    >>> calaudit.lock.verify("archives/lecture")
+    """
     path = Path(path)
     folder = path.parent if path.is_file() else path
     manifest = read_manifest(folder)

@@ -32,7 +32,15 @@ class Window:
 def drift(*, probability: ArrayLike, outcome: ArrayLike, window: int | None = None) -> list[Window]:
     """The gap and the five-bin ECE in each window. The cases must be given oldest first.
 
-    The window is a fifth of the cases by default, and at least 50.
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+    window : the cases in a window. Default: a fifth of them, and at least 50.
+
+    Examples
+    --------
+    >>> windows = calaudit.drift(probability=p, outcome=y, window=200)
+    >>> [window.gap for window in windows]
     """
     p, y = forecasts(probability, outcome)
     size = max(MIN_WINDOW, len(p) // 5) if window is None else window

@@ -20,7 +20,9 @@ def tally(
     p: np.ndarray, y: np.ndarray, bins: Bins, stratum: np.ndarray | None = None, strata: int = 1
 ) -> Tally:
     """As `bins.tally`, in one pass over the rows."""
-    cells, index = strata * len(bins), _indexer(bins, len(p))
+    if len(p) < GRID:
+        return plain.tally(p, y, bins, 0 if stratum is None else stratum, strata)
+    cells, index = strata * len(bins), _indexer(bins)
     counts, expected = np.zeros(2 * cells, dtype=np.int64), np.zeros(cells)
     for rows in chunks(len(p), max(CHUNK, 4 * cells)):
         cell = index(p[rows])
@@ -34,7 +36,7 @@ def tally(
     return Tally(paired.sum(axis=2), paired[:, :, 1], expected.reshape(strata, -1))
 
 
-def _indexer(bins: Bins, rows: int) -> Callable[[np.ndarray], np.ndarray]:
+def _indexer(bins: Bins) -> Callable[[np.ndarray], np.ndarray]:
     """As `bins.index`, by arithmetic or from a table, where a search would be slow."""
 
     def multiply(p: np.ndarray) -> np.ndarray:
@@ -44,8 +46,6 @@ def _indexer(bins: Bins, rows: int) -> Callable[[np.ndarray], np.ndarray]:
 
     if bins.fixed and np.array_equal(bins.edges, Bins.equal_width(len(bins)).edges):
         return multiply
-    if rows < GRID:
-        return bins.index
     table = bins.index(np.arange(GRID + 2) / GRID)
     table = np.where(table[:-1] == table[1:], table[:-1], -1)  # -1: an edge falls in this step.
 

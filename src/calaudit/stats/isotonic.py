@@ -41,6 +41,16 @@ def corp(*, probability: ArrayLike, outcome: ArrayLike, resamples: int = 0, seed
 
     Miscalibration (mcb) is the score that the curve would save. Discrimination (dsc) is what the
     curve gains over the base rate, whose own score is the uncertainty (unc).
+
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+    resamples, seed : how many draws make the band of chance, and their seed. With 0 there is none.
+
+    Examples
+    --------
+    >>> fit = calaudit.corp(probability=[0.2, 0.6, 0.9], outcome=[0, 1, 1], resamples=200)
+    >>> fit.mcb, fit.dsc, fit.unc
     """
     p, y = forecasts(probability, outcome)
     if not isinstance(resamples, int | np.integer) or not 0 <= resamples <= 10_000:

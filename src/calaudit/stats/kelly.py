@@ -46,6 +46,17 @@ def backtest(
     The edge is the stated probability minus the price, and Kelly stakes edge / (1 - price) of the
     bankroll. A season draws its cases with replacement. The same seed draws the same seasons, so
     two calls compare two sets of probabilities on equal luck.
+
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+    market : each case's price, as a probability.
+    fraction, min_edge, cap : the share of the Kelly stake, the least edge, and the largest stake.
+    seasons, cases, seed : how many seasons are drawn, of how many cases, and from which seed.
+
+    Examples
+    --------
+    >>> calaudit.backtest(probability=p, market=prices, outcome=y, fraction=0.5).summary()
     """
     p, y = forecasts(probability, outcome)
     price = probabilities(market, "market")

@@ -16,6 +16,14 @@ def smooth_ece(*, probability: ArrayLike, outcome: ArrayLike) -> float:
 
     The kernel is a Gaussian reflected at 0 and 1, so forecasts there keep their full weight.
     Under a cosine transform, that smoothing is one multiplication.
+
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+
+    Examples
+    --------
+    >>> calaudit.smooth_ece(probability=[0.2, 0.6, 0.9], outcome=[0, 1, 1])
     """
     p, y = forecasts(probability, outcome)
     grid = tally(p, y, Bins.equal_width(CELLS))[0]
