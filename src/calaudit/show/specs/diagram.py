@@ -15,6 +15,7 @@ from .parts import COLOURS, INK, SHAPES, SIZE, UNIT, Axes, data, finished, label
 
 OVERLAID = 3  # More strata than this get a panel each.
 PANEL = 160
+COUNTED = 20  # A panel has room for the counts of this many bins.
 SHOWN = ["stratum", "lower", "upper", "n", "mean_probability", "observed", "ci_low", "ci_high"]
 BINS = {"data": {"name": "bins"}}  # One named table, so that a widget redraws by replacing it.
 
@@ -56,9 +57,15 @@ def reliability(table: pd.DataFrame, title: str, margin: Margin, axes: Axes = UN
         subtitle.append("The axes are stretched towards 0.")
     heading = {"title": {"text": title, "subtitle": subtitle}}
     if len(strata) > OVERLAID:
-        subtitle.append("Dashed: stated = observed. Above each panel: its cases in each bin.")
+        counted = table["lower"].nunique() <= COUNTED
+        counts = (
+            "Above each panel: its cases in each bin." if counted else "The table has the counts."
+        )
+        subtitle.append(f"Dashed: stated = observed. {counts}")
         facet = label("stratum", title=None, sort={"field": "order", "op": "min"})
-        spec = BINS | heading | {"facet": facet, "columns": 4, "spec": _panel(margin, axes)}
+        spec = (
+            BINS | heading | {"facet": facet, "columns": 4, "spec": _panel(margin, axes, counted)}
+        )
     else:
         plot = _overlay(strata, intervals, margin, axes) | heading
         spec = {"hconcat": [plot, _counts(strata, table["lower"].nunique())]}
@@ -154,22 +161,19 @@ def _counts(strata: list[str], ranges: int) -> Spec:
     return mark("text", cells) | BINS | size
 
 
-def _panel(margin: Margin, axes: Axes) -> Spec:
+def _panel(margin: Margin, axes: Axes, counted: bool) -> Spec:
     axes = replace(axes, steps=2)
     band, diagonal, _ = backdrop(margin, axes)
     bars, points = _bars_and_points(axes)
-    # A count is written over its bin, where there is room for it.
-    above = {"x": axes.across("middle"), "y": {"value": -4}, "text": number("n")}
-    counts = mark("text", above, angle=270, align="left", fontSize=11)
-    counts["transform"] = [
-        {"filter": f"datum.upper - datum.lower > {0 if axes.top else 0.045}"},
-        {"calculate": f"min((datum.lower + datum.upper) / 2, {axes.top or 1})", "as": "middle"},
-    ]
     layers = [
         band,
         diagonal,
         mark("rule", bars, color=COLOURS[1]),
         mark("point", points, filled=True, color=COLOURS[1], opacity=1),
-        counts,
     ]
+    if counted:
+        middle = f"min((datum.lower + datum.upper) / 2, {axes.top or 1})"
+        above = {"x": axes.across("middle"), "y": {"value": -4}, "text": number("n")}
+        counts = mark("text", above, angle=270, align="left", fontSize=11)
+        layers.append(counts | {"transform": [{"calculate": middle, "as": "middle"}]})
     return {"layer": layers, "width": PANEL, "height": PANEL}
