@@ -1,6 +1,6 @@
 """Splitting text into cells with Arrow, which is what makes a large file quick to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from .cells import TEXT
 from .header import Grid, matches
 
 LARGE = 2_000_000  # Bytes.
+PIECE = 24_000_000
 FEW_LABELS = 25
 
 
@@ -49,17 +50,26 @@ def split_tidy(
         few = len({row[place] for row in first if place < len(row)}) <= FEW_LABELS
         types[str(place)] = pa.dictionary(pa.int32(), pa.string()) if few else pa.large_string()
     types |= {str(place): pa.float64() for name in numeric for place in matches(name, header)}
-    table = csv.read_csv(
-        pa.BufferReader(data),
-        csv.ReadOptions(column_names=list(types), skip_rows_after_names=1, block_size=2 * LARGE),
-        _parse_options(data, separator),
-        csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False),
-    )
-    frame = _to_pandas(table)
-    del table
+    parse, tables = _parse_options(data, separator), []
+    convert = csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False)
+    for piece in _pieces(data, whole=parse.newlines_in_values):
+        read = csv.ReadOptions(column_names=list(types), skip_rows_after_names=0 if tables else 1)
+        tables.append(csv.read_csv(pa.BufferReader(piece), read, parse, convert))
+    frame = _to_pandas(pa.concat_tables(tables))
+    del tables
     pa.default_memory_pool().release_unused()  # So that the audit can reuse that memory.
     frame.columns, frame.index = header, pd.RangeIndex(2, len(frame) + 2)
     return frame
+
+
+def _pieces(data: bytes, whole: bool) -> Iterator[memoryview]:
+    """Cut between lines, because Arrow's working space is as large as all that it is given."""
+    start = 0
+    while start < len(data):
+        line_end = -1 if whole else data.find(b"\n", start + PIECE)
+        stop = len(data) if line_end < 0 else line_end + 1
+        yield memoryview(data)[start:stop]
+        start = stop
 
 
 def _parse_options(data: bytes, separator: str) -> csv.ParseOptions:
