@@ -50,7 +50,8 @@ def split_tidy(
         few = len({row[place] for row in first if place < len(row)}) <= FEW_LABELS
         types[str(place)] = pa.dictionary(pa.int32(), pa.string()) if few else pa.large_string()
     types |= {str(place): pa.float64() for name in numeric for place in matches(name, header)}
-    parse, tables = _parse_options(data, separator), []
+    tables: list[pa.Table] = []
+    parse = _parse_options(data, separator)
     convert = csv.ConvertOptions(column_types=types, null_values=["", "NA"], check_utf8=False)
     for piece in _pieces(data, whole=parse.newlines_in_values):
         read = csv.ReadOptions(column_names=list(types), skip_rows_after_names=0 if tables else 1)

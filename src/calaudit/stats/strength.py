@@ -11,7 +11,7 @@ from .evidence import Evidence, Parts
 FALSE_ALARMS = 0.05
 MOST_DRAWS, FEWEST_DRAWS = 4000, 1000
 WORK = 3_000_000  # Runs times draws, past which fewer draws are made.
-FINE = 24  # With more parts than this, long runs start and stop only at every few parts.
+FINE = 24  # With more parts than this, runs of three or more end only at every few parts.
 HEAD_START = 0.25  # There are hundreds of runs, but only a few sums, so a sum needs a little less.
 BELL = 2.0  # A plain z-score is used only where the successes have this much variance.
 
@@ -22,7 +22,7 @@ def runs(parts: Parts) -> np.ndarray:
     step = math.ceil(len(filled) / FINE)
     first, last = np.triu_indices(len(filled))
     round_ends = (first % step == 0) & (((last + 1) % step == 0) | (last == len(filled) - 1))
-    kept = round_ends | (last - first < step)
+    kept = round_ends | (last - first < 2)
     longest_first = np.argsort((first - last)[kept], kind="stable")
     first, last = filled[first[kept][longest_first]], filled[last[kept][longest_first]]
     number = np.arange(len(parts.counts.n))
