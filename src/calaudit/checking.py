@@ -125,12 +125,13 @@ def _label(
 
 def _shifts(forecasts: Forecasts, domains: dict[str, Domain]) -> list[Shift]:
     """Where a view has a safe range of mixtures: the new forecasts' share beside it."""
-    given = ~np.isnan(forecasts.probability.reshape(len(forecasts.inside), -1)).any(axis=1)
     shifts = []
     for name, domain in domains.items():
-        stratum = forecasts.strata(domain.labels, domain.plan.by)[given]
         part = domain.mixture.get(domain.labels[-1])
-        if part and part.safe and (stratum >= 0).any():
+        if not part or not part.safe:
+            continue
+        stratum = forecasts.strata(domain.labels, domain.plan.by)[forecasts.given]
+        if (stratum >= 0).any():
             share = float(np.mean(stratum[stratum >= 0] == 1))
             inside = part.safe[0] <= share <= part.safe[1]
             shifts.append(Shift(name, domain.labels[-1], part.share, share, part.safe, inside))

@@ -82,8 +82,7 @@ class Recalibration:
         >>> repair.apply_to("next-week.csv")["recalibrated"]
         """
         new = read_forecasts(source, resolve_plan(self.plan, options)[0])
-        p, table = new.probability, new.table
-        given = ~np.isnan(p.reshape(len(p), -1)).any(axis=1)
+        p, given, table = new.probability, new.given, new.table
         stratum = new.strata(list(self.maps), None if self.plan.by else ())
         if np.any(unknown := given & (stratum < 0)):
             raise self._not_fitted(new.stratum[unknown.argmax()])

@@ -27,6 +27,11 @@ class Forecasts:
     conditions: dict[str, cells.Labels]
 
     @property
+    def given(self) -> np.ndarray:
+        """Whether each row states a probability or, with classes, one for every class."""
+        return ~np.isnan(self.probability.reshape(len(self.inside), -1)).any(axis=1)
+
+    @property
     def stratum(self) -> np.ndarray:
         """Each row's own label."""
         stratum, labels = self._stratified(self.plan.by)

@@ -69,8 +69,8 @@ def test_a_written_mark_counts_only_for_the_text_that_it_was_given_for(course, s
         assert (own.status, own.total, own.marks[Q8]) == ("needs-marking", None, 4)
         assert Q12 not in own.marks
         assert (earlier.text[:9], earlier.mark, earlier.comment) == ("SIMULATED", 7, "Well argued.")
-        assert earlier.digest == records.answer_digest(first, Q12)
-        assert earlier.digest != records.answer_digest(graded(course), Q12)
+        assert earlier.digest == records.answer_in(first, Q12).digest
+        assert earlier.digest != records.answer_in(graded(course), Q12).digest
     resubmit(course, first)
     assert standing(course)["s1"].total == 45
 

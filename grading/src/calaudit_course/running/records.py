@@ -116,11 +116,6 @@ def answer_in(notebook: NotebookNode, name: str) -> Answer:
     raise KeyError(name)
 
 
-def answer_digest(notebook: NotebookNode, cell_name: str) -> str:
-    """A hash of one answer in a graded notebook, and of the student's archive."""
-    return answer_in(notebook, cell_name).digest
-
-
 def upload(course: Course, student: str) -> bytes | None:
     """The student's notebook or, if it was renamed, their only one. Links are ignored."""
     path = course.submitted(student)
