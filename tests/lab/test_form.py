@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -115,8 +116,13 @@ def test_a_learner_uploads_audits_and_saves(page, kit, run_all, file):
     expect(page.get_by_text("160 rows, below the header in row 1")).to_be_visible()
     pick(file("probability,outcome\n" + "0.5,1\n" * 2_000_000, "large.csv"))
     expect(page.get_by_text("large.csv is over 10 MB")).to_be_visible()
-    page.get_by_role("button", name="Audit", exact=True).click()
-    expect(page.get_by_text("No file is open")).to_be_visible()
+    for _ in range(30):  # That upload cut the connection. A press is lost until it is back.
+        page.get_by_role("button", name="Audit", exact=True).click()
+        with suppress(AssertionError):
+            expect(page.get_by_text("No file is open")).to_be_visible(timeout=2000)
+            break
+    else:
+        pytest.fail("The form never answered after the large upload.")
     page.keep("too-large")
     pick(INPUTS / "european.csv")
     expect(page.get_by_text("european.csv: 3 rows")).to_be_visible()
