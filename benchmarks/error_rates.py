@@ -102,10 +102,9 @@ def shares(design):
             bins = [make_bins(event.p, None, "fixed") for event in examined]
             judged = judge(examined, bins, Margin())
         else:
-            judged = [
-                replace(old, event=new, evidence=gather(new.p, new.y, old.parts, new.stratum, None))
-                for old, new in zip(judged, examined, strict=True)
-            ]
+            for number, new in enumerate(examined):
+                evidence, sides = gather(new.p, new.y, judged[number].parts, new.stratum, None)
+                judged[number] = replace(judged[number], event=new, evidence=evidence, sides=sides)
         misses = [miss for view in judged for miss in view.found]
         supported = design.func is outside and judged[0].verdicts(None)[1]["supported"]
         found.append([bool(misses), any(miss.contradicted for miss in misses), bool(supported)])

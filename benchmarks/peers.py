@@ -5,6 +5,7 @@
 Each cell is the peer's time over ours, with our time. Both are the best of several runs.
 """
 
+import compileall
 import json
 import subprocess
 import sys
@@ -148,6 +149,7 @@ def cell(job, n, rounded):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(calaudit.__path__[0], quiet=1)  # As pip does, and did for the peers.
     print("job", *(f"{n:,}" for n in SIZES), sep=" | ")
     for job, sizes in JOBS.items():
         for rounded in (False, True) if job.__name__ in sys.argv[1:] or not sys.argv[1:] else ():

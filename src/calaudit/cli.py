@@ -15,6 +15,7 @@ import click
 
 from .errors import InputError
 from .reading.files import json_text, write_new
+from .reading.loading import Loading
 from .reading.plan import AuditPlan, blank_plan
 from .words import count, listing
 
@@ -118,13 +119,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def expanded(names: Sequence[str]) -> list[str]:
-    """The named files. Windows shells leave a * for the program to expand."""
+def loading(names: Sequence[str]) -> list[Loading | str]:
+    """The named files. The first is already being read while the command imports pandas."""
     files = []
-    for name in names:
+    for name in names:  # Windows shells leave a * for the program to expand.
         matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207
         files += matches or [name]
-    return files
+    return [Loading(files[0]), *files[1:]]
 
 
 @commands.command()
@@ -148,11 +149,12 @@ def lab(folder: Path | None, no_launch: bool) -> int:
 @plan_options()
 def audit(files: list[str], plan: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Audit a file of probabilities and outcomes, and print its domain of validity."""
+    sources = loading(files)
     from . import auditing
     from .show.progress import progress
 
     with progress("Auditing"):
-        result = auditing.audit(expanded(files), plan, **given(options))
+        result = auditing.audit(sources, plan, **given(options))
         page = result.save(out) if out else None
     if as_json:
         sys.stdout.write(json_text(result.to_dict()))
@@ -223,11 +225,12 @@ def verify(path: Path) -> None:
 @plan_options()
 def recalibrate(files: list[str], plan: Path, method: str, out: Path, **options: Any) -> None:
     """Compare repairs on held-out cases, and save the winning map."""
+    sources = loading(files)
     from . import recalibration
     from .show.progress import progress
 
     with progress("Trying each repair"):
-        fitted = recalibration.recalibrate(expanded(files), plan, method=method, **given(options))
+        fitted = recalibration.recalibrate(sources, plan, method=method, **given(options))
     if out:
         fitted.save(out)
     print(f"{fitted} Saved as {out}." if out else fitted)

@@ -11,7 +11,7 @@ from support import ROOT
 
 from calaudit.lab import transfer
 from calaudit.lab.transfer import OwnAudit
-from calaudit.reading.tables import Upload
+from calaudit.reading.loading import Upload
 
 INPUTS = ROOT / "tests/inputs"
 LOG = "question,probability,outcome,sky\na,0.9,yes,dry\nb,0.2,no,wet\nc,0.7,yes,dry\nd,0.6,no,wet\n"

@@ -22,13 +22,14 @@ from .reliability import bin_rows, margin_columns
 def judge(events: list[Event], bins: list[Bins], margin: Margin) -> list["Judgement"]:
     """Judge several events, each in its own bins, under one limit on false alarms."""
     parts = [own.parts(margin) for own in bins]
-    evidence = [
+    counted = [
         gather(event.p, event.y, own, event.stratum, event.clusters)
         for event, own in zip(events, parts, strict=True)
     ]
-    limit = chance_limit(evidence)
+    limit = chance_limit([evidence for evidence, _ in counted])
     return [
-        Judgement(*own, margin, limit) for own in zip(events, bins, parts, evidence, strict=True)
+        Judgement(events[n], bins[n], parts[n], evidence, sides, margin, limit)
+        for n, (evidence, sides) in enumerate(counted)
     ]
 
 
@@ -40,6 +41,7 @@ class Judgement:
     bins: Bins
     parts: Bins
     evidence: Evidence
+    sides: Evidence  # The same cases, by which side of 50% they favour.
     margin: Margin
     limit: float
 
@@ -54,11 +56,6 @@ class Judgement:
     @cached_property
     def told(self) -> list[Found]:
         return misses.distinct(self.evidence, self.found, self.limit)
-
-    @cached_property
-    def sides(self) -> Evidence:
-        event = self.event
-        return gather(event.p, event.y, lean.SIDES, event.stratum, event.clusters)
 
     def label(self, group: int | None) -> str:
         return ALL if group is None else self.event.labels[group]

@@ -63,8 +63,9 @@ def make_view(judged: Judgement, plan: AuditPlan, bins_asked: int) -> View:
 
 def _group(judged: Judgement, group: int | None, sums: scores.Sums, table: pd.DataFrame) -> Group:
     bins = judged.evidence.of(group).regrouped(judged.members)
-    found = _skill(judged.event, group, sums.of(group))
-    metrics = scores.metrics(sums.of(group), bins.counts) | {"bss": found.value}
+    own = sums.of(group)
+    found = _skill(judged.event, group, own)
+    metrics = scores.metrics(own, bins.counts) | {"bss": found.value}
     chance = scores.chance_ece(bins)
     reading = scores.ece_reading(metrics["ece"], chance[1])
     return Group(int(bins.counts.n.sum()), metrics, table, chance, reading, found)

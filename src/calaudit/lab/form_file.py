@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..reading import cells
 from ..reading.files import read_bytes
-from ..reading.tables import WORKBOOKS, Source, Table, Upload, read_table
+from ..reading.loading import Upload
+from ..reading.tables import WORKBOOKS, Source, Table, read_table
 from ..words import count
 
 SAMPLE, SHOWN_ROWS, SHOWN_LETTERS = 5000, 5, 40

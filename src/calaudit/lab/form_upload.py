@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 import traitlets
 
-from ..reading.tables import Upload
+from ..reading.loading import Upload
 
 MAX_UPLOAD = 10 * 2**20 - 2000  # Jupyter's usual limit on one message, less the message's own text.
 

@@ -1,9 +1,7 @@
 """From a file or a DataFrame to a table of cells, whatever the format."""
 
-import hashlib
 import io
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,9 +13,10 @@ import pyarrow
 from ..errors import InputError
 from . import cells
 from .delimited import read_delimited
-from .files import MAX_BYTES, MAX_SLOW_BYTES, check_size, decode, read_bytes
+from .files import MAX_BYTES, MAX_SLOW_BYTES, check_size, decode
 from .header import locate, matches, name_key
 from .json_records import read_json
+from .loading import Loading, Upload
 from .lock import check_lock
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -32,15 +31,8 @@ NOT_READ = {
 MAX_ROWS = 20_000_000
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A file's content, where there is no path to it."""
-
-    name: str
-    data: bytes
-
-
-Source = str | Path | Upload | pd.DataFrame  # Or a polars frame, which is not imported for this.
+# Or a polars frame, which is not imported for this.
+Source = str | Path | Upload | Loading | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -78,6 +70,8 @@ def read_table(
     The cells of `numeric` columns may come as floats in place of their text, which is quicker.
     """
     if isinstance(source, str | Path | Upload):
+        source = Loading(source)
+    if isinstance(source, Loading):
         table = _read_file(source, wanted, sheet, numeric)
     else:
         table = Table(_as_pandas(source), Origin("the table"))
@@ -110,31 +104,28 @@ def _from_arrow(table: pyarrow.Table) -> pd.DataFrame:
 
 
 def _read_file(
-    source: str | Path | Upload, wanted: Sequence[str], sheet: str | None, numeric: Sequence[str]
+    file: Loading, wanted: Sequence[str], sheet: str | None, numeric: Sequence[str]
 ) -> Table:
-    path = Path(source.name) if isinstance(source, Upload) else Path(source).expanduser()
-    data = source.data if isinstance(source, Upload) else read_bytes(path)
+    path, data = file.path, file.take()
     name, suffix, title = path.name, path.suffix.lower(), None
     for kind, suffixes in NOT_READ.items():
         if suffix in suffixes.split():
             raise InputError(f"{name} is {kind}, which calaudit does not read. Save it as CSV.")
     check_size(name, len(data), MAX_SLOW_BYTES if suffix in WORKBOOKS + JSON else MAX_BYTES)
-    locked = not isinstance(source, Upload) and check_lock(path, data)
+    locked = not file.uploaded and check_lock(path, data)
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
-    with ThreadPoolExecutor(1) as beside:
-        digest = beside.submit(hashlib.sha256, data)
-        if suffix in WORKBOOKS:
-            from .workbook import read_workbook
+    if suffix in WORKBOOKS:
+        from .workbook import read_workbook
 
-            frame, title = read_workbook(data, name, wanted, sheet)
-        elif suffix in JSON:
-            frame = read_json(decode(data, name), name, wanted, lines=suffix != ".json")
-        elif suffix in (".parquet", ".pq"):
-            frame = _read_parquet(data, name)
-        else:
-            frame = read_delimited(data, name, wanted, numeric)
-    origin = Origin(name, digest.result().hexdigest(), locked)
+        frame, title = read_workbook(data, name, wanted, sheet)
+    elif suffix in JSON:
+        frame = read_json(decode(data, name), name, wanted, lines=suffix != ".json")
+    elif suffix in (".parquet", ".pq"):
+        frame = _read_parquet(data, name)
+    else:
+        frame = read_delimited(data, name, wanted, numeric)
+    origin = Origin(name, file.sha256.result(), locked)
     return Table(frame, origin, title, frame.index[0] - 1 if len(frame) else 0)
 
 

@@ -52,23 +52,28 @@ def page(audit: Findings) -> str:
     return _render(
         PAGE,
         audit,
+        MOST_DRAWN,
         plots=diagnostics,
         score_table=score_table,
         rival=", ".join(audit.plan.rival),
         narrow=NARROW,
-        most_drawn=MOST_DRAWN,
         version=version("calaudit"),
     )
 
 
 def notebook_html(audit: Findings) -> str:
-    return _render("notebook.html", audit)
+    return _render("notebook.html", audit, most_drawn=1)
 
 
-def _render(template: str, audit: Findings, **more: Any) -> str:
+def _render(template: str, audit: Findings, most_drawn: int, **more: Any) -> str:
+    drawn = {}  # For each view: the diagrams of all its cases, and then those by condition.
+    for name, view in list(audit.views.items())[:most_drawn]:
+        drawn[name] = [diagrams(view, stratified=False)]
+        if len(view.strata) > 1:
+            drawn[name].append(diagrams(view, stratified=True))
     return str(
         render(
-            template, audit=audit, tables=tables, diagrams=diagrams, verdict_map=verdict_map, **more
+            template, audit=audit, tables=tables, diagrams=drawn, verdict_map=verdict_map, **more
         )
     )
 

@@ -66,6 +66,11 @@ class Bins:
             edges += [*np.linspace(lower, upper, pieces + 1)[1:-1].round(9), upper]
         return Bins(np.array(edges), self.fixed)
 
+    def cut_by(self, other: "Bins") -> "Bins":
+        """The bins cut again wherever one of the other's starts."""
+        tops = np.nextafter(np.union1d(self.starts, other.starts), -1)
+        return Bins(np.concatenate([[0.0], tops, [1.0]]), fixed=False)
+
     def members(self, parts: "Bins") -> np.ndarray:
         """A table with a row for each bin and a column for each part: 1 where it is the bin's."""
         owner = np.searchsorted(self.starts, parts.starts, side="right")

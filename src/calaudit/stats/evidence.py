@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import fast
-from .bins import CERTAIN, Bins, Tally
+from .bins import CERTAIN, EDGE, Bins, Tally
 from .clusters import Clusters, shared_variance
+
+# Forecasts against the event, of exactly 50%, and for it.
+SIDES = Bins(np.array([0, 0.5, 0.5 + 2 * EDGE, 1]), fixed=True)
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,15 @@ class Evidence:
 
 def gather(
     p: np.ndarray, y: np.ndarray, parts: Bins, stratum: np.ndarray, clusters: Clusters | None
-) -> Evidence:
-    """Count the cases. The strata are numbered from 0, with no gaps."""
-    counts = fast.tally(p, y, parts, stratum, int(stratum.max()) + 1)
-    if clusters is None:
-        return Evidence(counts)
-    return Evidence(counts, shared_variance(counts, parts.cell(p, stratum), clusters))
+) -> tuple[Evidence, Evidence]:
+    """Count the cases once, into the parts and into the `SIDES`. Strata are numbered from 0."""
+    finest = parts.cut_by(SIDES)
+    counted = fast.tally(p, y, finest, stratum, int(stratum.max()) + 1)
+
+    def evidence(bins: Bins) -> Evidence:
+        counts = counted.merged(bins.members(finest))
+        if clusters is None:
+            return Evidence(counts)
+        return Evidence(counts, shared_variance(counts, bins.cell(p, stratum), clusters))
+
+    return evidence(parts), evidence(SIDES)

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .bins import EDGE, Z95, Bins, Tally, wilson
+from .bins import Z95, Tally, wilson
 from .evidence import Parts
-
-# Forecasts against the event, of exactly 50%, and for it.
-SIDES = Bins(np.array([0, 0.5, 0.5 + 2 * EDGE, 1]), fixed=True)
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ def lean(parts: Parts, members: np.ndarray, tolerance: float) -> Lean:
 def confidence(sides: Parts, tolerance: float) -> Lean | None:
     """The lean of the side that each forecast favoured. A negative gap is overconfidence.
 
-    `sides` is counted in the bins `SIDES`.
+    `sides` is counted in the bins `evidence.SIDES`.
     """
     counts, sided = sides.counts, np.array([1, 0, 1])
     if not sided @ counts.n:

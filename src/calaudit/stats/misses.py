@@ -28,8 +28,9 @@ def search(evidence: Evidence, members: np.ndarray, margin: Margin, limit: float
     found = []
     for group in evidence.groups:
         parts = evidence.of(group)
-        found += _ranges(parts, group, members, margin, limit)
-        whole, happened = runs(parts)[0], parts.counts.successes
+        candidates = runs(parts)
+        found += _ranges(parts, candidates, group, members, margin, limit)
+        whole, happened = candidates[0], parts.counts.successes
         strength = float(run_strength(parts, whole, happened))
         found.append(Found(LEAN, group, _span(whole), strength, whole))
         logits = confidence_weights(parts)
@@ -45,10 +46,14 @@ def search(evidence: Evidence, members: np.ndarray, margin: Margin, limit: float
 
 
 def _ranges(
-    parts: Parts, group: int | None, members: np.ndarray, margin: Margin, limit: float
+    parts: Parts,
+    candidates: np.ndarray,
+    group: int | None,
+    members: np.ndarray,
+    margin: Margin,
+    limit: float,
 ) -> list[Found]:
     """The strongest runs that do not overlap: first those beyond the margin, then the others."""
-    candidates = runs(parts)
     strengths = run_strength(parts, candidates, parts.counts.successes)
     passing = strengths > limit + ROUNDING
     candidates, strengths = candidates[passing], strengths[passing]

@@ -11,6 +11,7 @@ from .evidence import Evidence, Parts
 FALSE_ALARMS = 0.05
 MOST_DRAWS, FEWEST_DRAWS = 4000, 1000
 WORK = 3_000_000  # Runs times draws, past which fewer draws are made.
+BLOCK = 30_000  # Runs times draws scored at once, so that the arrays stay in the CPU's cache.
 FINE = 24  # With more parts than this, runs of three or more end only at every few parts.
 HEAD_START = 0.25  # There are hundreds of runs, but only a few sums, so a sum needs a little less.
 BELL = 2.0  # A plain z-score is used only where the successes have this much variance.
@@ -94,7 +95,9 @@ def _simulated_limit(views: Sequence[Evidence]) -> float:
         for group, members in zip(view.groups, all_members, strict=True):
             parts = view.of(group)
             successes = lucky.sum(axis=1) if group is None else lucky[:, group]
-            strongest.append(run_strength(parts, members, successes).max(axis=1))
+            blocks = np.array_split(successes, 1 + draws * len(members) // BLOCK)
+            best_runs = [run_strength(parts, members, block).max(axis=1) for block in blocks]
+            strongest.append(np.concatenate(best_runs))
             strongest.append(sum_strength(parts, confidence_weights(parts), successes))
         contrasts = sum_strength(view.cells(), contrast_weights(view), lucky.reshape(draws, -1))
         strongest.append(contrasts.max(axis=1))
