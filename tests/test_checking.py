@@ -95,6 +95,38 @@ def test_what_the_new_cases_add_and_how_the_mixture_moved(stored):
     assert "wet was 38% and is now 92%, outside its safe range" in found.statement
 
 
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_a_grown_log_is_tested_only_on_what_resolved_since(newest_first, stored):
+    old = archive(("dry", 0.72, 3000, 2160), ("wet", 0.5, 300, 90)).sample(frac=1, random_state=0)
+    waiting = (old.condition == "dry") & (np.arange(len(old)) % 330 == 0)
+    path = stored(old.assign(outcome=old.outcome.mask(waiting)))
+    parts = [old, archive(("dry", 0.72, 200, 100))]
+    found = calaudit.check(path, pd.concat(parts[::-1] if newest_first else parts))
+    (claim,) = found.claims
+    assert (claim.result, claim.n) == ("broke", 200 + waiting.sum()) and waiting.any()
+    assert claim.observed == pytest.approx((100 + old.outcome[waiting].sum()) / claim.n)
+    assert f"leaves out the {3300 - waiting.sum():,} cases" in found.statement
+    assert len(found.table) == 3500 and found.mixture[0].share == 0
+
+
+def test_outcomes_that_arrive_in_a_second_file_are_new_cases(stored, file):
+    log = EARLIER.reset_index(names="case")
+    forecasts = file(log.drop(columns="outcome").to_csv(index=False))
+    results = file(log[["case", "outcome"]][:900].to_csv(index=False), "results.csv")
+    path = stored(forecasts, by="condition", id="case", outcomes=str(results))
+    assert "no test of it" in calaudit.check(path, forecasts, outcomes=results).statement
+    file(log[["case", "outcome"]].to_csv(index=False), "results.csv")
+    assert calaudit.check(path, forecasts, outcomes=results).resolved == 60
+
+
+def test_only_the_same_outcomes_make_the_same_cases(stored):
+    path = stored()
+    assert "no test of it" in calaudit.check(path, EARLIER.assign(note="saved again")).statement
+    again = EARLIER.copy()
+    again.loc[5, "outcome"] = 0
+    assert "held on 960 new cases" in calaudit.check(path, again).statement
+
+
 def test_a_later_file_is_read_on_the_stored_scale(stored, file):
     path = stored(EARLIER.assign(probability=(100 * EARLIER.probability).round()))
     found = calaudit.check(path, file("probability,condition\n1,dry\n"))

@@ -14,6 +14,7 @@ from .findings.claims_statement import Shift, write_statement
 from .findings.domain import Domain, Paragraph, as_text
 from .findings.events import EVENT, events, subjects
 from .findings.stored import FORMAT, StoredAudit, plain
+from .reading.cases import Cases
 from .reading.forecasts import Forecasts, read_forecasts
 from .reading.tables import Source
 from .show.terminal import wrap
@@ -60,8 +61,8 @@ def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = No
     Parameters
     ----------
     audit : a report's `audit.json`, or its folder.
-    source : a file or frame of later forecasts. It is read under the audit's plan, and its
-        outcomes may be blank or missing.
+    source : a file or frame of later forecasts, or the audited log with rows added. It is read
+        under the audit's plan, and its outcomes may be blank or missing.
     outcomes : a second file that holds the outcomes, joined on the plan's `id`.
 
     Examples
@@ -75,24 +76,42 @@ def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = No
     domains = {name: Domain.from_stored(stored, name) for name in stored.deciding_views()}
     labelled = _label(forecasts, domains, stored)
 
-    cases = forecasts.cases()
+    later, cases, repeated = _later(forecasts, stored)
+    seen = later is forecasts and repeated > 0
     examined = [e for e in events(cases, plan) if e.name in domains] if cases else []
-    seen = forecasts.table.origin.sha256 in stored.hashes()
     with stored.intact():
         tested = claims.try_claims(examined, domains, stored)
         added = [] if seen else claims.additions(examined, domains, stored)
-    mixture = _shifts(forecasts, domains)
+    mixture = _shifts(later, domains)
 
     verdicts = next(iter(labelled.values()))
     resolved = len(cases) if cases else 0
     counts = Counter(verdicts.tolist())
-    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, seen)
+    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, repeated, seen)
     table = forecasts.table.frame
     for name, column in labelled.items():
         while name in table.columns:
             name = f"new {name}"
         table = table.assign(**{name: column})
     return Check(table, verdicts, resolved, tested, added, mixture, paragraphs)
+
+
+def _later(forecasts: Forecasts, stored: StoredAudit) -> tuple[Forecasts, Cases | None, int]:
+    """The rows to test the domain on, their cases, and how many cases it was made from.
+
+    Those cases are left out of a log that has grown, unless it has no others.
+    """
+    cases = forecasts.cases()
+    if cases is None:
+        return forecasts, None, 0
+    old = stored.audited_rows(cases)
+    repeated = int(old[cases.row].sum())
+    if not repeated and forecasts.table.origin.sha256 in stored.hashes():  # One of several files.
+        repeated = len(cases)
+    if repeated in (0, len(cases)):
+        return forecasts, cases, repeated
+    later = forecasts.only(~old)
+    return later, later.cases(), repeated
 
 
 def _label(

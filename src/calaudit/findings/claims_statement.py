@@ -32,7 +32,8 @@ def write_statement(
     claims: list[Claim],
     added: list[Claim],
     mixture: list[Shift],
-    seen: bool,
+    repeated: int,  # Of the file's cases, those that the domain was made from.
+    seen: bool,  # The file has no others.
 ) -> list[Paragraph]:
     def place(claim: Claim) -> str:
         plan = domains[claim.view].plan
@@ -57,8 +58,11 @@ def write_statement(
         said(added, SUPPORTED, "Now supported: {}."),
         said(added, TOGETHER, "An audit of both files together could support {}."),
     ]
+    headline = _headline(cases, claims, seen)
+    if repeated and not seen:
+        headline += f" This leaves out the {count(repeated, 'case')} that it was made from."
     parts = {
-        "In short": _headline(cases, claims, seen),
+        "In short": headline,
         "Broke": said(claims, BROKE),
         "Held": said(claims, HELD),
         "Not contradicted": said(claims, OPEN, "{}. The new cases alone do not confirm this."),

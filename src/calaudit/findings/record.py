@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..reading.audited import Audited
 from ..reading.cases import Cases
 from ..reading.plan import AuditPlan
 from ..reading.tables import Origin
@@ -71,6 +72,7 @@ class Findings:
                 "headline": self.headline,
                 "inputs": self.cases.origins,
                 "rows": self.rows,
+                "audited": Audited.of(self.cases),
                 "notes": self.cases.notes,
                 "dependence": self.cases.dependence,
                 "plan": plan,

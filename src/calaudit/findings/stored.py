@@ -1,6 +1,7 @@
 """An audit as it is stored in a report's audit.json."""
 
 import math
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, is_dataclass
@@ -12,6 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..reading.audited import Audited
+from ..reading.cases import Cases
 from ..reading.files import read_stored
 from ..reading.plan import AuditPlan
 from ..words import listing
@@ -65,7 +68,7 @@ class StoredAudit:
         """Refuse a file that turns out to lack what is read inside this block."""
         try:
             yield
-        except (KeyError, TypeError, AttributeError) as error:
+        except (KeyError, TypeError, AttributeError, zlib.error) as error:
             raise InputError(f"{self.path} is damaged ({error!r}). Audit again.") from None
 
     @cached_property
@@ -86,6 +89,10 @@ class StoredAudit:
     def hashes(self) -> list[str]:
         with self.intact():
             return [origin["sha256"] for origin in self.content["inputs"] if origin["sha256"]]
+
+    def audited_rows(self, later: Cases) -> np.ndarray:
+        with self.intact():
+            return Audited(**self.content["audited"]).among(later)
 
     def bins(self, view: str, stratum: str) -> dict[float, dict[str, Any]]:
         """One stratum's bin table, by each bin's lower edge."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import InputError
 from . import cells
@@ -36,6 +37,8 @@ class Cases:
     labels: list[str]
     time: np.ndarray | None
     reference: np.ndarray | None
+    row: pd.Index  # Each case's row among all those read, counted from 0.
+    unresolved: np.ndarray  # For each row read: is its outcome still to come?
     excluded: dict[str, int]
     origins: list[Origin]
     notes: list[str]
@@ -61,6 +64,7 @@ def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
 
 def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
     excluded: Counter[str] = Counter()
+    unresolved = np.zeros(len(rows), dtype=bool)
     unstated = "no odds" if plan.odds else "no probability"
 
     def exclude(reasons: dict[str, np.ndarray]) -> np.ndarray:
@@ -107,6 +111,7 @@ def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
     if sizes is not None:
         reasons["a count of 0"] = sizes == 0
     used = exclude(reasons)
+    unresolved[rows.frame.index[reasons["unresolved"]]] = True
 
     take: Any = slice(None) if used.all() else np.flatnonzero(used)
     outcome = outcome[take]
@@ -127,6 +132,8 @@ def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
         labels=labels,
         time=None if time is None else time[take],
         reference=None if reference is None else reference[take],
+        row=rows.frame.index[take],
+        unresolved=unresolved,
         excluded=dict(+excluded),
         origins=[table.origin for table in rows.tables],
         notes=columns.notes,

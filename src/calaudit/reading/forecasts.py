@@ -37,6 +37,11 @@ class Forecasts:
         stratum, labels = self._stratified(self.plan.by)
         return np.array(labels, dtype=object)[stratum]
 
+    def only(self, rows: np.ndarray) -> "Forecasts":
+        table = replace(self.table, frame=self.table.frame[rows])
+        conditions = {name: labels[rows] for name, labels in self.conditions.items()}
+        return Forecasts(table, self.plan, self.probability[rows], self.inside[rows], conditions)
+
     def strata(self, labels: Sequence[str], names: Sequence[str] | None = None) -> np.ndarray:
         """Each row's place among stored strata, or -1. The conditions are `by`, or those named."""
         stratum, found = self._stratified(self.plan.by if names is None else names)
