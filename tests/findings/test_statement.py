@@ -130,3 +130,15 @@ def test_numbers_that_differ_never_read_the_same():
         "21 points",
     ]
     assert len(set(short(["x" * 99 + digit + "x" * 99 for digit in "12"]).values())) == 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "untrue"),
+    [
+        ([(0.015, 200, 30), (0.3, 300, 93), (0.7, 100, 90)], "overconfident"),
+        ([(0.0, 500, 75), (1.0, 150, 110)], "forecasts are too low"),
+    ],
+)
+def test_no_overall_fault_is_told_that_a_contradicted_range_denies(cells, untrue):
+    result = calaudit.audit(archive(*(("a", *cell) for cell in cells)))
+    assert "o not believe" in result.headline and untrue not in result.statement

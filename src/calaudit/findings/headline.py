@@ -41,15 +41,23 @@ def overall_fault(views: Sequence[View]) -> tuple[View, Miss] | None:
     """A lean or a confidence that describes a fault of the main view better than a range does."""
     misses = views[0].domain.misses
     for miss in misses:
-        if miss.rank and miss.kind in (LEAN, CONFIDENCE) and not is_a_range_again(miss, misses):
+        if miss.rank and miss.kind in (LEAN, CONFIDENCE) and worth_telling(miss, misses):
             return views[0], miss
     return None
 
 
-def is_a_range_again(miss: Miss, misses: list[Miss]) -> bool:
-    """Does one contradicted range already hold nearly all of this miss's cases?"""
-    same = [other for other in misses if other.stratum == miss.stratum and other.contradicted]
-    return miss.kind != CONFIDENCE and any(other.n >= 0.9 * miss.n for other in same)
+def worth_telling(miss: Miss, misses: list[Miss]) -> bool:
+    """Not if a contradicted range runs against this miss, or holds nearly all of its cases."""
+    for other in misses:
+        if not (other.contradicted and other.stratum == miss.stratum):
+            continue
+        if miss.kind == CONFIDENCE:  # Its gap is that of the favoured side.
+            side = 1 if other.lower >= 0.5 else -1 if other.upper <= 0.5 else 0
+            if side * other.gap * miss.gap < 0:
+                return False
+        elif other.n >= 0.9 * miss.n or (miss.kind == LEAN and other.gap * miss.gap < 0):
+            return False
+    return True
 
 
 def _believed(views: Sequence[View], named: bool) -> str:
@@ -117,5 +125,6 @@ def _disbelieved(contradicted: list[tuple[View, Miss]], named: bool) -> str:
     if len(said) > MOST_PLACES:
         return phrases.counted(contradicted)
     if len({where for where, _, _ in said}) == 1 and not named:
-        return f"{said[0][0]}, which is {listing(way + condition for _, way, condition in said)}"
+        where, ways = said[0][0], listing(way + condition for _, way, condition in said)
+        return f"{where}, which {'are' if ' and ' in where else 'is'} {ways}"
     return listing((f"{where}{condition} ({way})" for where, way, condition in said), joined="or")

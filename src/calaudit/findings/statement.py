@@ -11,7 +11,7 @@ from ..words import count, listing, percent, points, roughly, short, span
 from . import phrases
 from .domain import Paragraph, Range
 from .events import MAX_CLASSES, TOP_LABEL
-from .headline import headline, is_a_range_again, largest, overall_fault
+from .headline import headline, largest, overall_fault, worth_telling
 from .phrases import sentence
 from .views import View
 
@@ -75,7 +75,7 @@ def _other_misses(view: View) -> str:
     told = [pair[1] for pair in (largest([view]), overall_fault([view])) if pair]
     misses = view.domain.misses
     for miss in misses:
-        if miss.rank and miss not in told and not is_a_range_again(miss, misses):
+        if miss.rank and miss not in told and worth_telling(miss, misses):
             return sentence(f"{phrases.fault(view, miss)} {phrases.figures(miss)}")
     return ""
 
