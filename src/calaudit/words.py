@@ -25,7 +25,8 @@ def percents(*values: float) -> list[str]:
 
 def span(lower: float, upper: float) -> str:
     decimals = 1 if upper - lower >= 0.0019 else 4
-    return f"{round(100 * lower, decimals):g}–{round(100 * upper, decimals):g}%"
+    low, high = (f"{round(100 * end, decimals):g}" for end in (lower, upper))
+    return f"{low}%" if low == high else f"{low}–{high}%"
 
 
 def points(value: float, decimals: int = 0) -> str:

@@ -1,6 +1,9 @@
 """What the headline and the statement say, for archives whose figures are known."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, archive
 
@@ -142,3 +145,23 @@ def test_numbers_that_differ_never_read_the_same():
 def test_no_overall_fault_is_told_that_a_contradicted_range_denies(cells, untrue):
     result = calaudit.audit(archive(*(("a", *cell) for cell in cells)))
     assert "o not believe" in result.headline and untrue not in result.statement
+
+
+def test_at_least_is_never_said_of_a_size_that_may_be_nothing():
+    cells = [("a", 0.02, 3, 2), ("a", 0.45, 7, 1), ("a", 0.55, 6, 4), ("a", 0.98, 3, 1)]
+    result = calaudit.audit(archive(*cells))
+    (confidence,) = (miss for miss in result.view.domain.misses if miss.kind == "confidence")
+    assert confidence.low < 0 < confidence.high
+    assert "confident by at least" not in result.statement
+
+
+def test_small_odd_archives_get_sentences_that_make_sense():
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        n = rng.choice([2, 7, 30, 150])
+        p, y, by = rng.integers(0, 6, n) / 5, rng.random(n) < 0.5, rng.choice(["x", "y"], n)
+        cases = pd.DataFrame({"probability": p, "outcome": y, "kind": by})
+        result = calaudit.audit(cases, each="kind", binning="equal-mass")
+        assert result.headline.count(". ") <= 2, seed
+        twice = r"(?<![\d.])([\d.]+)–\1%|(too \w+) and \2|\bnan\b"
+        assert not re.search(twice, result.statement), seed

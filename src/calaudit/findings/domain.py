@@ -54,6 +54,11 @@ class Miss:
     contradicted: bool
     rank: int | None  # 1 for the miss that best describes the clearest fault. None for a repeat.
 
+    @property
+    def may_be_nothing(self) -> bool:
+        """Confidence is found on the log-odds, so its size in points can still be in doubt."""
+        return self.low < 0 < self.high
+
 
 @dataclass(frozen=True)
 class Share:

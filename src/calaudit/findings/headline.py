@@ -47,7 +47,9 @@ def overall_fault(views: Sequence[View]) -> tuple[View, Miss] | None:
 
 
 def worth_telling(miss: Miss, misses: list[Miss]) -> bool:
-    """Not if a contradicted range runs against this miss, or holds nearly all of its cases."""
+    """Not if its size may be 0, or a contradicted range runs against it or nearly covers it."""
+    if miss.may_be_nothing:
+        return False
     for other in misses:
         if not (other.contradicted and other.stratum == miss.stratum):
             continue
@@ -124,7 +126,8 @@ def _disbelieved(contradicted: list[tuple[View, Miss]], named: bool) -> str:
             said += [(where, way, condition) for where, condition in pairs]
     if len(said) > MOST_PLACES:
         return phrases.counted(contradicted)
-    if len({where for where, _, _ in said}) == 1 and not named:
+    told_apart = len(said) == 1 or all(condition for _, _, condition in said)
+    if len({where for where, _, _ in said}) == 1 and told_apart and not named:
         where, ways = said[0][0], listing(way + condition for _, way, condition in said)
         return f"{where}, which {'are' if ' and ' in where else 'is'} {ways}"
     return listing((f"{where}{condition} ({way})" for where, way, condition in said), joined="or")

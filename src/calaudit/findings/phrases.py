@@ -100,7 +100,7 @@ def condition(view: View, miss: Miss, named: bool = False) -> str:
 
 def is_rough(miss: Miss) -> bool:
     """A handful of cases, or of clusters, can show a miss but only a lower bound on its size."""
-    return miss.n < HANDFUL or miss.high - miss.low > WIDE
+    return (miss.n < HANDFUL or miss.high - miss.low > WIDE) and not miss.may_be_nothing
 
 
 def size(miss: Miss) -> float:
