@@ -121,7 +121,8 @@ def test_outcomes_that_arrive_in_a_second_file_are_new_cases(stored, file):
 
 def test_only_the_same_outcomes_make_the_same_cases(stored):
     path = stored()
-    assert "no test of it" in calaudit.check(path, EARLIER.assign(note="saved again")).statement
+    same = calaudit.check(path, EARLIER.assign(note="saved again"))
+    assert "no test of it" in same.statement and {c.result for c in same.claims} == {"untested"}
     again = EARLIER.copy()
     again.loc[5, "outcome"] = 0
     assert "held on 960 new cases" in calaudit.check(path, again).statement

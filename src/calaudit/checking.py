@@ -77,17 +77,16 @@ def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = No
     labelled = _label(forecasts, domains, stored)
 
     later, cases, repeated = _later(forecasts, stored)
-    seen = later is forecasts and repeated > 0
     examined = [e for e in events(cases, plan) if e.name in domains] if cases else []
     with stored.intact():
         tested = claims.try_claims(examined, domains, stored)
-        added = [] if seen else claims.additions(examined, domains, stored)
+        added = claims.additions(examined, domains, stored)
     mixture = _shifts(later, domains)
 
     verdicts = next(iter(labelled.values()))
     resolved = len(cases) if cases else 0
     counts = Counter(verdicts.tolist())
-    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, repeated, seen)
+    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, repeated)
     table = forecasts.table.frame
     for name, column in labelled.items():
         while name in table.columns:
@@ -97,21 +96,18 @@ def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = No
 
 
 def _later(forecasts: Forecasts, stored: StoredAudit) -> tuple[Forecasts, Cases | None, int]:
-    """The rows to test the domain on, their cases, and how many cases it was made from.
-
-    Those cases are left out of a log that has grown, unless it has no others.
-    """
+    """The rows that the domain was not made from, their cases, and how many cases it was."""
     cases = forecasts.cases()
     if cases is None:
         return forecasts, None, 0
     old = stored.audited_rows(cases)
     repeated = int(old[cases.row].sum())
-    if not repeated and forecasts.table.origin.sha256 in stored.hashes():  # One of several files.
-        repeated = len(cases)
-    if repeated in (0, len(cases)):
-        return forecasts, cases, repeated
-    later = forecasts.only(~old)
-    return later, later.cases(), repeated
+    if 0 < repeated < len(cases):
+        later = forecasts.only(~old)
+        return later, later.cases(), repeated
+    if repeated or forecasts.table.origin.sha256 in stored.hashes():  # It may be one of several.
+        return forecasts, None, len(cases)
+    return forecasts, cases, 0
 
 
 def _label(

@@ -129,3 +129,12 @@ def test_the_ranges_tile_the_scale_and_obey_the_rule(seed):
         assert not margin.low(found.stated) <= found.observed <= margin.high(found.stated)
     assert all(miss.low <= miss.gap <= miss.high for miss in domain.misses)
     assert result.headline.count(". ") <= 2
+
+
+def test_thin_strata_cannot_hide_a_shared_miss_inside_a_supported_bin():
+    shared = [(name, 0.001, 800, 3) for name in "abc"]
+    others = [("d", 0.001, 800, 1), *((name, 0.08, 800, 64) for name in "abcd")]
+    domain = calaudit.audit(archive(*shared, *others), by="condition", bins=10).view.domain
+    assert not domain.contradicted and domain.pooled["contradicted"][0].upper == 0.002
+    found = domain.verdict(probability=[0.001] * 4, by=list("abcd"))
+    assert found == ["undecided", "undecided", "undecided", "supported"]

@@ -62,21 +62,19 @@ def _claim(view: str, found: Range, judged: Judgement | None, misses: list[Miss]
     if not whole.n:
         return Claim(*place, UNTESTED)
 
-    def breaks(miss: Miss) -> bool:
-        shared = inside & (miss.lower <= lowers) & (lowers < miss.upper)
-        same_way = parts.joined(shared.astype(int)).gap * miss.gap > 0
-        ours = miss.pooled or miss.stratum == judged.label(group)
-        return bool(miss.contradicted and ours and same_way)
-
-    result = HELD if judged.margin.holds(bins.stated, *bins.interval).all() else OPEN
-    for miss in filter(breaks, misses):
-        result = BROKE
-        if not miss.pooled:  # Quote the cases that broke it, which the rest of the range may hide.
+    for miss in sorted(misses, key=lambda miss: miss.pooled):  # The stratum's own come first.
+        if miss.contradicted and (miss.pooled or miss.stratum == judged.label(group)):
+            # Quote the cases that broke it, which the rest of the range may hide.
             lower, upper = max(found.lower, miss.lower), min(found.upper, miss.upper)
-            return Claim(
-                view, found.stratum, lower, upper, BROKE, miss.n, miss.stated, miss.observed
-            )
-    return Claim(*place, result, int(whole.n), float(whole.stated), float(whole.observed))
+            shared = parts.joined(((lower <= lowers) & (lowers < upper)).astype(int))
+            if shared.gap * miss.gap > 0:
+                return Claim(view, found.stratum, lower, upper, BROKE, *_figures(shared))
+    held = judged.margin.holds(bins.stated, *bins.interval).all()
+    return Claim(*place, HELD if held else OPEN, *_figures(whole))
+
+
+def _figures(cases: Tally) -> tuple[int, float, float]:
+    return int(cases.n), float(cases.stated), float(cases.observed)
 
 
 def additions(events: list[Event], domains: dict[str, Domain], stored: StoredAudit) -> list[Claim]:

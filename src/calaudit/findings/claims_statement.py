@@ -33,7 +33,6 @@ def write_statement(
     added: list[Claim],
     mixture: list[Shift],
     repeated: int,  # Of the file's cases, those that the domain was made from.
-    seen: bool,  # The file has no others.
 ) -> list[Paragraph]:
     def place(claim: Claim) -> str:
         plan = domains[claim.view].plan
@@ -58,32 +57,32 @@ def write_statement(
         said(added, SUPPORTED, "Now supported: {}."),
         said(added, TOGETHER, "An audit of both files together could support {}."),
     ]
-    headline = _headline(cases, claims, seen)
-    if repeated and not seen:
-        headline += f" This leaves out the {count(repeated, 'case')} that it was made from."
+    headline, old = _headline(cases, claims), count(repeated, "case")
+    if repeated and cases:
+        headline += f" This leaves out the {old} that it was made from."
+    elif repeated:
+        headline = f"These are the {old} that the domain was made from, so they are no test of it."
     parts = {
         "In short": headline,
         "Broke": said(claims, BROKE),
         "Held": said(claims, HELD),
         "Not contradicted": said(claims, OPEN, "{}. The new cases alone do not confirm this."),
         "Not tested": said(claims, UNTESTED, "There are no new cases at {}."),
-        "What is new": " ".join(filter(None, news)) or (NOTHING_NEW if cases and not seen else ""),
+        "What is new": " ".join(filter(None, news)) or (NOTHING_NEW if cases else ""),
         "Mixture": " ".join(_shifted(shift, len(domains) > 1) for shift in mixture[:MOST]),
         "Forecasts": f"The stored domain labels them: {listing(labels)}.",
     }
     return [Paragraph(heading, text) for heading, text in parts.items() if text]
 
 
-def _headline(cases: Cases | None, claims: list[Claim], seen: bool) -> str:
+def _headline(cases: Cases | None, claims: list[Claim]) -> str:
     if cases is None:
         return "No outcome is known yet, so the domain is not tested."
-    new = count(len(cases), "case" if seen else "new case")
+    new = count(len(cases), "new case")
     if cases.dependence:
         new += f", in {count(cases.dependence.clusters, 'cluster')}"
     if any(claim.result == BROKE for claim in claims):
         return f"The domain broke on {new}: a range that it supported is now contradicted."
-    if seen:
-        return f"These are the {new} that the domain was made from, so they are no test of it."
     if all(claim.result == UNTESTED for claim in claims):
         return f"The domain vouched for none of the {new}, so it had nothing to break."
     return f"The domain held on {new}: no range that it supported is contradicted."

@@ -75,7 +75,9 @@ class Judgement:
             if (own or miss.group is None) and (miss.kind == RANGE or everywhere):
                 missed[miss.span] = True
 
-        of_bin = verdicts.judge_bins(bins, self.margin, self.members @ run > 0)
+        of_bin = verdicts.judge_bins(
+            bins, self.margin, self.members @ run > 0, self._doubted(group)
+        )
         error = verdicts.possible_error(bins)
         # More cases cannot be expected to bear out a probability that is known to miss.
         hopeful = (of_bin == verdicts.UNDECIDED) & (self.members @ missed == 0)
@@ -91,6 +93,17 @@ class Judgement:
         )
 
         return table, self._ranges(group, run, of_bin, error, more)
+
+    def _doubted(self, group: int | None) -> np.ndarray:
+        """The bins in which this group shares a miss that only the pooled cases could prove."""
+        doubted = np.zeros(len(self.bins), dtype=bool)
+        for miss in self.found:
+            if miss.contradicted and miss.group is None:
+                pooled = self.evidence.of(None).joined(miss.weights)
+                own = self.evidence.of(group).joined(self.members * miss.weights)
+                side = self.margin.side(pooled.stated, pooled.observed)
+                doubted |= self.margin.side(own.stated, own.observed) == side
+        return doubted
 
     def _ranges(
         self,

@@ -10,13 +10,15 @@ UNDECIDED, NO_EVIDENCE = "undecided", "no evidence"
 VERDICTS = (SUPPORTED, CONTRADICTED, UNDECIDED, NO_EVIDENCE)
 
 
-def judge_bins(bins: Tally, margin: Margin, contradicted: np.ndarray) -> np.ndarray:
-    """One verdict for each bin, given which hold a contradicted part.
+def judge_bins(
+    bins: Tally, margin: Margin, contradicted: np.ndarray, doubted: np.ndarray
+) -> np.ndarray:
+    """One verdict for each bin, given which hold a contradicted part, or a part in doubt.
 
     A bin is supported when its whole interval lies inside the margin. Failing to find a miss is
     never support.
     """
-    inside = margin.holds(bins.stated, *bins.interval)
+    inside = margin.holds(bins.stated, *bins.interval) & ~doubted
     return np.select(
         [bins.n == 0, contradicted, inside], [NO_EVIDENCE, CONTRADICTED, SUPPORTED], UNDECIDED
     )
