@@ -165,3 +165,9 @@ def test_small_odd_archives_get_sentences_that_make_sense():
         assert result.headline.count(". ") <= 2, seed
         twice = r"(?<![\d.])([\d.]+)–\1%|(too \w+) and \2|\bnan\b"
         assert not re.search(twice, result.statement), seed
+
+
+def test_a_condition_named_twice_is_told_once():
+    cases = archive(*CANCELLING, ("dry", 0.9, 300, 270))
+    twice = calaudit.audit(cases, by="condition", each="condition")
+    assert twice.headline == calaudit.audit(cases, by="condition").headline

@@ -124,6 +124,7 @@ def _disbelieved(contradicted: list[tuple[View, Miss]], named: bool) -> str:
             if pooled := [miss for miss in own if miss.pooled]:
                 pairs.append((phrases.spans(pooled), phrases.when(view, [], named)))
             said += [(where, way, condition) for where, condition in pairs]
+    said = list(dict.fromkeys(said))  # A condition may be in both `by` and `each`.
     if len(said) > MOST_PLACES:
         return phrases.counted(contradicted)
     told_apart = len(said) == 1 or all(condition for _, _, condition in said)

@@ -71,7 +71,7 @@ def somewhere(
     found: Sequence[tuple[View, Sequence[Range]]], named: bool = False, most: int = MOST_PLACES
 ) -> str:
     """Where each view's ranges are or, if that would be long, how many there are."""
-    pairs = [pair for view, ranges in found for pair in places(view, ranges, named)]
+    pairs = dict.fromkeys(pair for view, ranges in found for pair in places(view, ranges, named))
     if len(pairs) > most:
         return counted([(view, one) for view, ranges in found for one in ranges])
     return clauses([where + condition for where, condition in pairs])
