@@ -171,3 +171,9 @@ def test_a_condition_named_twice_is_told_once():
     cases = archive(*CANCELLING, ("dry", 0.9, 300, 270))
     twice = calaudit.audit(cases, by="condition", each="condition")
     assert twice.headline == calaudit.audit(cases, by="condition").headline
+
+
+def test_a_direction_that_several_ranges_share_is_said_once():
+    cases = archive(("a", 0.3, 200, 20), ("b", 0.5, 200, 60), ("c", 0.7, 200, 100))
+    said = "20–40% when condition is a, 40–60% when condition is b or 60–80% when condition is c"
+    assert f"{said} (all too high)." in calaudit.audit(cases, by="condition").headline

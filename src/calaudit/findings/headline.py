@@ -131,4 +131,7 @@ def _disbelieved(contradicted: list[tuple[View, Miss]], named: bool) -> str:
     if len({where for where, _, _ in said}) == 1 and told_apart and not named:
         where, ways = said[0][0], listing(way + condition for _, way, condition in said)
         return f"{where}, which {'are' if ' and ' in where else 'is'} {ways}"
+    if len(said) > 2 and len({way for _, way, _ in said}) == 1:
+        places = listing((where + condition for where, _, condition in said), joined="or")
+        return f"{places} (all {said[0][1]})"
     return listing((f"{where}{condition} ({way})" for where, way, condition in said), joined="or")
