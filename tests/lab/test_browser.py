@@ -9,13 +9,13 @@ from support import ROOT
 from calaudit_course.authoring.notebooks import read_source
 
 
-def reopened(page, kit, name, saved_when):
+def reopened(page, kit, name):
     """Save, and open a changed copy: it is not trusted, as when it comes from another computer."""
-    page.keyboard.press("ControlOrMeta+s")
-    for _ in range(300):
-        if saved_when in (saved := (kit / name).read_bytes()):
-            break
-        page.wait_for_timeout(100)
+    with page.expect_response(
+        lambda got: got.request.method == "PUT" and f"contents/{name}" in got.url
+    ):
+        page.keyboard.press("ControlOrMeta+s")
+    saved = (kit / name).read_bytes()
     (kit / "reopened.ipynb").write_bytes(saved.replace(b"may this model", b"may that model"))
     page.goto(page.url.split("/lab")[0] + "/lab/tree/reopened.ipynb?reset")
 
@@ -39,7 +39,7 @@ def test_a_slider_moves_and_leaves_a_picture_when_reopened(page, kit, run_all):
     stills = page.locator("[class^=still-]:visible", has_text="run the cells above")
     expect(stills).to_have_count(0)
 
-    reopened(page, kit, "solved.ipynb", b"Verdict map")
+    reopened(page, kit, "solved.ipynb")
     expect(stills.locator("img")).to_have_count(2)
     expect(page.locator(".jp-RenderedImage img:visible")).to_have_count(2)
     assert not page.outside
