@@ -106,6 +106,16 @@ def test_no_reference_is_picked_and_saved_clears(form, tmp_path):
     assert not form.saved.value
 
 
+def test_a_named_file_that_was_not_ready_is_read_when_audit_is_pressed(form, tmp_path):
+    form.name.value = str(tmp_path / "log.csv")
+    assert "no file" in form.preview.value
+    (tmp_path / "log.csv").write_text(LOG.replace("probability", "mine"), encoding="utf-8")
+    form.run.click()
+    assert ">Choose the “Probability column”.<" in form.shown.value
+    choose(form, probability="mine")
+    assert form.result.rows["used"] == 4
+
+
 def test_a_learner_uploads_audits_and_saves(page, kit, run_all, file):
     def pick(path):
         with page.expect_file_chooser() as chooser:

@@ -10,6 +10,7 @@ import pytest
 from support import ROOT
 
 from calaudit.lab.marks import Marks, Mistake
+from calaudit.show.drawing import svg
 from calaudit_course.authoring.misconceptions import TAG
 from calaudit_course.authoring.notebooks import read_source
 
@@ -104,6 +105,11 @@ def test_practice_data_has_the_columns_and_types_that_the_student_sees():
         "by_condition": practice.table(cases, split=True),
     }.items():
         assert list(made.dtypes.items()) == list(solved()[name].dtypes.items()), name
+
+
+def test_q7_draws_one_legend():
+    chart = solved()["draw_stratified"](solved()["by_condition"])
+    assert svg(chart.to_dict()).count("legend titled") == 1
 
 
 def test_each_part_is_marked_alone(capsys):

@@ -2,25 +2,34 @@
 
 import re
 
+import altair as alt
 import nbformat
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from support import ROOT
 
 from calaudit import lab
-from calaudit.lab import check, history, reminders
+from calaudit.lab import check, history, look, reminders
 from calaudit.lab.marks import Mistake
 from calaudit_course.authoring.notebooks import read_source
 
+SOURCE = ROOT / "grading/notebooks/2-audit.md"
+
 
 @pytest.fixture
-def run(capsys, monkeypatch):
-    """Run a cell in a new IPython, and give what it printed."""
-    monkeypatch.setattr(lab, "start", lambda archives=None: None)
-    monkeypatch.setattr(lab, "mixture_slider", lambda result: None)
+def shell(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     shell = InteractiveShell()
     shell.set_custom_exc((Exception,), reminders.remind)
+    monkeypatch.setattr(look, "get_ipython", lambda: shell)
+    return shell
+
+
+@pytest.fixture
+def run(shell, capsys, monkeypatch):
+    """Run a cell in a new IPython, and give what it printed."""
+    monkeypatch.setattr(lab, "start", lambda archives=None: None)
+    monkeypatch.setattr(lab, "mixture_slider", lambda result: None)
 
     def run(source):
         capsys.readouterr()
@@ -50,7 +59,35 @@ def test_the_cells_to_run_are_named_in_order(run):
     ]
     assert "“Q5. The error in one number”, the cell that sets ece" in run(released()["q5-ece"])
     assert "NameError" in run("a_name_of_my_own")
-    assert 'put it in quotes: "wet"' in run("too_high_in = wet  # a slip")
+    assert 'needs quotes: "wet"' in run("too_high_in = wet  # a slip")
+    assert "needs quotes" in run("dict(y=observed, x='n')")
+
+
+def test_a_traceback_stops_at_the_students_own_line(run):
+    said = run("import pandas as pd\ndef mine(table): return table['typo']\nmine(pd.DataFrame())")
+    assert "KeyError" in said and "mine" in said and "site-packages" not in said
+
+
+def test_a_misspelt_column_in_a_chart_gets_one_line(run, shell):
+    shell.display_formatter.mimebundle_formatter.for_type(alt.TopLevelMixin, look.show)
+    run("import altair as alt, pandas as pd\nbase = alt.Chart(pd.DataFrame({'n': [1]}))")
+    said = run("base.mark_point().encode(x='m')")
+    assert 'Not yet: your chart asks for the column "m"' in said and len(said) < 250
+
+
+def test_no_result_by_condition_shows_before_the_prediction(run, shell, monkeypatch):
+    cells = [c for c in read_source(SOURCE).cells if c.cell_type == "code"]
+    for cell in cells:
+        run(cell.source.replace("my_guess = 0", ""))
+    part_4 = [cell.id for cell in cells].index("prediction")
+    later = [cell.source for cell in cells[part_4:] if "HIDDEN" not in cell.source]
+    showing = [s for s in later if re.search(r"\(by_condition|judged|\(result\)|\.diagram", s)]
+    assert len(showing) == 4
+    for source in showing:
+        assert "Make the prediction" in shell.run_cell(source).result.data
+    assert lab.once_guessed(0, "result") == "result"
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # A marker sees the charts regardless.
+    assert lab.once_guessed(..., "result") == "result"
 
 
 def test_an_unfilled_scaffold_says_so_without_a_traceback(run):
@@ -69,7 +106,7 @@ def test_answers_for_an_earlier_archive_are_pointed_out(capsys):
     assert "⚠" not in capsys.readouterr().out
 
     lab.sealed("b")
-    assert "Q3, Q8, Q10, Q11 and Q12 that you gave then belong" in capsys.readouterr().out
+    assert "Any answers to Q3, Q8, Q10, Q11 and Q12" in capsys.readouterr().out
     answers["STUDENT_ID"] = "b"
     with pytest.raises(Mistake, match="`result` was made from"):
         check.mixture.run(answers)
@@ -95,7 +132,7 @@ def test_a_variable_that_hides_a_builtin_is_named():
 
 
 def test_readiness_reads_the_answers_and_says_what_it_cannot_see(run, home, monkeypatch):
-    notebook = read_source(ROOT / "grading/notebooks/2-audit.md")
+    notebook = read_source(SOURCE)
     *_, said = [run(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
     assert "Id   solution, which picks variant-" in said
     assert said.count("Cannot see it") == 2 and "READY" not in said

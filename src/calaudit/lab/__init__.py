@@ -1,6 +1,5 @@
 """What the lab's notebooks call: the student's archive, the exercises, charts and sliders."""
 
-import os
 import re
 from typing import Any
 
@@ -12,15 +11,16 @@ from ..errors import InputError
 from ..reading.cases import read_cases
 from ..reading.files import files_under
 from . import history, kit, look, student
-from .exercises import reveal, self_check
+from .exercises import once_guessed, reveal, self_check
 from .look import backdrop
+from .marks import unattended, wrapped
 from .readiness import ready
 from .student import archive, audit, broken_copy, cases, data_card, lecture, plan, races, variant
 
 __all__ = [
     "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "handouts", "help",
-    "lecture", "mixture_slider", "plan", "races", "ready", "reveal", "sample_size_explorer",
-    "sealed", "self_check", "start", "validate", "variant",
+    "lecture", "mixture_slider", "once_guessed", "plan", "races", "ready", "reveal",
+    "sample_size_explorer", "sealed", "self_check", "start", "validate", "variant",
 ]  # fmt: skip
 
 
@@ -50,7 +50,7 @@ def sealed(student_id: str) -> pd.DataFrame:
     """The archive as it stood before the races: no results."""
     print(f"Student id: {str(student_id).strip()}\nArchive: {archive(student_id).name}")
     if warning := history.note_id(student_id):
-        print(warning)
+        print(wrapped(warning))
     return races(student_id)[["race", "condition", "probability"]]
 
 
@@ -66,7 +66,7 @@ def validate(table: pd.DataFrame) -> None:
 
 def mixture_slider(result: Audit) -> Any:
     """A slider for one condition's share of the cases, over the aggregate's diagram."""
-    if os.environ.get("NBGRADER_EXECUTION"):  # Nobody is there to move it.
+    if unattended():
         return None
     from . import widgets
 

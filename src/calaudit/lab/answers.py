@@ -67,7 +67,8 @@ def number(name: str, answer: Any) -> float:
 
 def fraction(name: str, answer: Any) -> float:
     found = number(name, answer)
-    expect(0 <= found <= 1, f"{name} is {found:g}. It should be from 0 to 1: write 45% as 0.45.")
+    expect(found >= 0, f"{name} is {found:g}. A gap can be negative, but not a frequency or share.")
+    expect(found <= 1, f"{name} is {found:g}. It should be from 0 to 1: write 45% as 0.45.")
     return found
 
 
@@ -86,9 +87,7 @@ def verdicts(claims: Any) -> dict[str, list[str]]:
     expect(isinstance(claims, Mapping | pd.Series | pd.DataFrame), advice)
     given = {word(key): value for key, value in claims.items()}
     expect({"dry", "wet"} <= set(given), advice)
-    found = {}
-    for condition in ("dry", "wet"):
-        name = f'claims["{condition}"]'
-        found[condition] = choices(name, given[condition], VERDICTS)
-        expect(len(found[condition]) == 5, f"{name} needs five verdicts, lowest bin first.")
+    found = {key: choices(f'claims["{key}"]', given[key], VERDICTS) for key in ("dry", "wet")}
+    for key, five in found.items():
+        expect(len(five) == 5, f'claims["{key}"] needs five verdicts, lowest bin first.')
     return found

@@ -20,15 +20,8 @@ from .marks import Mistake, described, expect
 Function = Callable[..., Any]
 STATISTICS = str(Path(__file__).parents[1] / "stats")
 NOTEBOOK_DATA = {
-    "races",
-    "broken",
-    "cases",
-    "EDGES",
-    "result",
-    "aggregate",
-    "by_condition",
-    "middle",
-}
+    "races", "broken", "cases", "EDGES", "result", "aggregate", "by_condition", "middle",
+}  # fmt: skip
 BLANK = "replace each ... in your answer, and run its cell again."
 
 
@@ -50,18 +43,14 @@ def trying(function: Function, situation: str = "") -> Iterator[None]:
         expect(not has_blank(function), BLANK)
         if isinstance(error, NameError):  # A cell may not have run. The caller can say which.
             raise
-        if hidden := _hidden_builtin(function):
-            raise Mistake(
-                f"a variable of yours named `{hidden}` hides Python's own `{hidden}`, which your "
-                f"function needs. Rename the variable, and run `del {hidden}` once in a new cell."
-            ) from None
-        if used := sorted(_globals_read(function) & NOTEBOOK_DATA):
+        read, variables = globals_read(function), getattr(function, "__globals__", {})
+        for name in sorted(read & vars(builtins).keys() & variables.keys()):
+            advice = f"your `{name}` hides Python's own. Rename it, and run `del {name}` in a cell."
+            expect(callable(variables[name]), advice)
+        if used := sorted(read & NOTEBOOK_DATA):
             given = ", ".join(inspect.signature(function).parameters)
-            raise Mistake(
-                f"your function reads the notebook's `{used[0]}`, so it cannot work on other "
-                f"data. Use only what is passed in: {given}.",
-                "hard-coded",
-            ) from None
+            advice = f"your function reads the notebook's `{used[0]}`, and so fits no other data."
+            raise Mistake(f"{advice} Use only its arguments: {given}.", "hard-coded") from None
         if isinstance(error, Mistake):
             raise Mistake(f"{situation}{error}", error.misconception) from None
         raise Mistake(f"{situation}your code raised {described(error)}") from None
@@ -87,6 +76,11 @@ def own_work(function: Function, *arguments: Any) -> Any:
     return result
 
 
+def rule_out(got: Any, wrong: Any, advice: str, misconception: str | None = None) -> None:
+    """Give this advice if the result is the one that a known slip leads to."""
+    expect(not close(got, wrong), advice, misconception)
+
+
 def not_fixed(function: Function, arguments: tuple, others: tuple) -> None:
     first, second = (pd.DataFrame(np.atleast_1d(call(function, *a))) for a in (arguments, others))
     advice = "your function gives the same result for different inputs. Use its arguments."
@@ -104,14 +98,8 @@ def not_reworded(got: Any, wanted: Any) -> None:
     expect(not close(got, wanted, within=0.004), advice)
 
 
-def _hidden_builtin(function: Function) -> str | None:
-    variables = getattr(function, "__globals__", {})
-    names = sorted(_globals_read(function) & vars(builtins).keys() & variables.keys())
-    return next((name for name in names if not callable(variables[name])), None)
-
-
-def _globals_read(function: Function) -> set[str]:
-    return {step.argval for step in _steps(function) if step.opname == "LOAD_GLOBAL"}
+def globals_read(code: Function | CodeType) -> set[str]:
+    return {step.argval for step in _steps(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
 
 
 def _steps(code: Function | CodeType) -> Iterator[dis.Instruction]:

@@ -13,7 +13,8 @@ from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED, VERDICTS
 from . import answers, diagnose, history, outline, student
 from .calling import Function
 from .diagrams import Diagram
-from .marks import Mistake, described, expect
+from .exercises import GUESSES
+from .marks import Mistake, described, expect, wrapped
 
 SEED = 1
 WORKS = "✓ That works on the practice data."
@@ -36,7 +37,7 @@ class Check:
     def __call__(self) -> None:
         """While marking it does nothing, so that its failure cannot void partial credit."""
         if os.environ.get("NBGRADER_EXECUTION") != "autograde":
-            print(self.run(callers_variables()))
+            print(wrapped(self.run(callers_variables())))
 
     def run(self, notebook: dict[str, Any]) -> str:
         try:
@@ -107,8 +108,7 @@ def aggregate_diagram(draw_aggregate: Function, aggregate_claim: Any) -> str:
 @Check
 def prediction(my_guess: Any, by_condition: pd.DataFrame) -> str:
     """Not marked, so a missing guess does not stop the notebook."""
-    guess = answers.word(my_guess)
-    if guess not in list("012345"):
+    if (guess := answers.word(my_guess)) not in GUESSES:
         return "Set my_guess to a whole number from 0 to 5, and run this cell again."
     gaps = by_condition.pivot_table(index="lower", columns="condition", values="gap")
     apart = int(((gaps["dry"] - gaps["wet"]).abs() > 0.1).sum())
@@ -137,11 +137,9 @@ def verdicts(judge: Function) -> str:
 def mixture(mix: Function, wet_season: Any, breaking_share: Any, STUDENT_ID: str) -> str:
     diagnose.mix(mix, SEED)
     history.expect_own(STUDENT_ID, "result")
-    given = [
-        answers.fraction("wet_season", wet_season),
-        answers.fraction("breaking_share", breaking_share),
-    ]
-    warning = history.note(STUDENT_ID, "Q10", given)
+    season = answers.fraction("wet_season", wet_season)
+    share = answers.fraction("breaking_share", breaking_share)
+    warning = history.note(STUDENT_ID, "Q10", [season, share])
     return warning or f"✓ Your function works. Your two numbers: {RECORDED}"
 
 

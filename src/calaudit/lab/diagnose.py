@@ -13,13 +13,12 @@ from ..stats.margin import Margin
 from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 from . import answers, practice
 from .answers import close
-from .calling import Function, call, not_fixed, not_reworded, own_work, trying
+from .calling import Function, call, not_fixed, not_reworded, own_work, rule_out, trying
 from .marks import Mistake, expect
 
 PLACES = [str(place) for place in range(1, 21)]
-AS_TEXT = (
-    'positions are text, and "3" is not the number 3. Convert them, or compare text with text.'
-)
+AS_TEXT = 'positions are text, and "3" is not the number 3. Convert them, or compare them as text.'
+NO_OUTCOME = "every race needs an outcome. A car that was not classified was not P3 or better."
 
 
 def classified(outcome: Function, seed: int) -> None:
@@ -28,48 +27,37 @@ def classified(outcome: Function, seed: int) -> None:
         got, place = _outcomes(outcome, races), races["position"].astype(int)
         if close(got, place <= 3):
             return
-        expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
-        advice = "your event counts P4 as a success; lower is better."
-        expect(not close(got, place <= 4), advice, "p4-success")
-        reverse = close(got, place >= 3) or close(got, place > 3)
-        expect(
-            not reverse, "your event rewards high numbers, but P1 is the winner.", "order-reversed"
-        )
-        expect(not close(got, place < 3), "your event leaves out P3 itself.")
+        rule_out(got, place <= 4, "you count P4 as a success; lower is better.", "p4-success")
+        for reverse in (place >= 3, place > 3):
+            rule_out(got, reverse, "high numbers succeed, but P1 is the winner.", "order-reversed")
+        rule_out(got, place < 3, "your event leaves out P3 itself.")
         advice = 'a two-digit position succeeds. As text, "10" comes before "3": compare numbers.'
-        expect(not got[place >= 10].any(), advice)
+        expect(got[place.between(4, 9)].any() or not got[place >= 10].any(), advice)
         raise Mistake("your event does not match “P3 or better”. Try it on one position at a time.")
 
 
 def unclassified(outcome: Function, seed: int) -> None:
     """The classified finishes are judged apart, so that one slip costs once."""
     races = practice.races(seed, ["1", "2", "3", "4", "17", "DNF", "DSQ"])
-    out = ~races["position"].isin(PLACES).to_numpy()
-    advice = (
-        "every race needs an outcome. A car that was not classified did not finish P3 or better."
-    )
     with trying(outcome, "with DNF and DSQ among the positions, "):
-        got = _values(outcome, races)
-        expect(len(got) != (~out).sum() and not pd.isna(got).any(), advice, "unclassified")
         got = _outcomes(outcome, races)
-        expect(not got[out].any(), advice, "unclassified")
-        expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
-
-
-def _values(outcome: Function, races: pd.DataFrame) -> np.ndarray:
-    try:
-        return np.ravel(call(outcome, races))
-    except TypeError as error:
-        expect("str" not in str(error) or "int" not in str(error), AS_TEXT)
-        raise
+        expect(not got[~races["position"].isin(PLACES)].any(), NO_OUTCOME, "unclassified")
 
 
 def _outcomes(outcome: Function, races: pd.DataFrame) -> np.ndarray:
-    got = _values(outcome, races)
+    try:
+        got = np.ravel(call(outcome, races))
+    except TypeError as error:
+        expect("str" not in str(error) or "int" not in str(error), AS_TEXT)
+        raise
+    if (placed := races["position"].isin(PLACES).sum()) < len(races):
+        expect(len(got) != placed and not pd.isna(got).any(), NO_OUTCOME, "unclassified")
+    expect(len(got) != 1, "return one value for each row. A `return` inside a loop ends the loop.")
     if len(got) != len(races):
         not_fixed(outcome, (races,), (races.head(2),))
         raise Mistake("return one value for each row, as one column or list, and nothing else.")
-    expect(set(got) <= {0, 1}, "each outcome should be 1 or 0, or True or False, and not text.")
+    expect(set(got) <= {0, 1}, "each outcome should be 1 or 0, or True or False: no text or NaN.")
+    expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
     return got.astype(bool)
 
 
@@ -84,10 +72,11 @@ def columns(reliability: Function, name: str, seed: int) -> None:
 
 
 def edges(reliability: Function, seed: int) -> None:
-    stated = np.repeat([0, 0.25, 0.5, 0.75, 1], np.random.default_rng(seed).permutation(5) + 2)
+    """Tenths, which like the archive's edges are not exact in binary: 0.6 // 0.1 is 5."""
+    stated = np.repeat(np.arange(11) / 10, np.random.default_rng(seed).permutation(11) + 2)
     cases = practice.cases(seed, len(stated)).assign(probability=stated)
     with trying(reliability, "with probabilities on the bins' edges: "):
-        _column(reliability, "n", cases, 4)
+        _column(reliability, "n", cases, 10)
 
 
 def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) -> None:
@@ -104,11 +93,10 @@ def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) ->
     if close(got, key[name]):
         return
     not_fixed(reliability, (cases, edges), (practice.cases(0), edges))
-    advice = "that is each bin's midpoint. Use what the model really stated."
-    expect(not close(got, (key["lower"] + key["upper"]) / 2), advice, "midpoints")
-    advice = f"your {name!r} holds the successes, as a count. See what the question asks for."
-    expect(not close(got, key["successes"]), advice)
-    advice = "a value on an edge goes in the bin above it, and 1.0 goes in the last bin."
+    middles = (key["lower"] + key["upper"]) / 2
+    rule_out(got, middles, "that is each bin's midpoint, not what the model stated.", "midpoints")
+    rule_out(got, key["successes"], f"your {name!r} is a count of successes. Reread its meaning.")
+    advice = "a value on an edge is in the bin above, and 1.0 in the last. Compare with `edges`."
     expect(not cases["probability"].isin(edges).any(), advice, "bin-edges")
     expect(len(got) == len(key), "the number of bins is wrong. Use the edges that are passed in.")
     expect(got.any(), f'{name!r} is all zeros. An outcome is the number 1, not the text "1".')
@@ -130,9 +118,11 @@ def ece(ece: Function, seed: int, equal_bins: bool) -> None:
             return
         not_fixed(ece, (table,), (practice.table(practice.cases(0).assign(outcome=1)),))
         advice = "every bin has an equal say in your ECE. A bin should count for what it holds."
-        expect(not close(got, gap.abs().mean()), advice, "unweighted-ece")
-        cancels = close(abs(got), abs(np.average(gap, weights=n)))
-        expect(not cancels, "your misses above and below the diagonal cancel.", "signed-ece")
+        rule_out(got, gap.abs().mean(), advice, "unweighted-ece")
+        signed = abs(np.average(gap, weights=n))
+        rule_out(abs(got), signed, "your misses above and below the diagonal cancel.", "signed-ece")
+        for size in (n.sum(), n.mean()):
+            rule_out(got, wanted * size, "your weights are right. Look at what you divide by.")
         not_reworded(got, wanted)
         raise Mistake("that is not the ECE. Work it out by hand for two bins, and compare.")
 
@@ -159,10 +149,9 @@ def _verdict(judge: Function, stated: float, interval: tuple[float, float], trut
         return
     advice = f"{got!r} is wrong. Near 0 and 1 the factor of 2 sets the margin: work out both edges."
     expect(0.2 <= stated <= 0.8, advice, "uncapped-margin")
-    if truth == UNDECIDED and got == SUPPORTED:
-        advice = "you support a bin whose interval reaches outside the margin."
-        raise Mistake(advice, "thin-supported")
     if truth == UNDECIDED:
+        advice = "you support a bin whose interval reaches outside the margin."
+        expect(got != SUPPORTED, advice, "thin-supported")
         advice = "you contradict a bin whose interval still overlaps the margin."
         raise Mistake(advice, "thin-contradicted")
     side = "inside" if truth == SUPPORTED else "below" if interval[1] < stated else "above"
@@ -179,11 +168,7 @@ def mix(mix: Function, seed: int) -> None:
             if close(got, wanted):
                 continue
             not_fixed(mix, (dry, wet, share), (0.123, 0.789, 0.37))
-            advice = "you weight dry and wet equally, whatever the share."
-            expect(not close(got, (dry + wet) / 2), advice, "wrong-weights")
-            advice = "the wet share is weighting the dry value."
-            expect(not close(got, dry + wet - wanted), advice, "wrong-weights")
+            rule_out(got, (dry + wet) / 2, "you weight dry and wet equally.", "wrong-weights")
+            rule_out(got, dry + wet - wanted, "you weight dry by the wet share.", "wrong-weights")
             not_reworded(got, wanted)
-            raise Mistake(
-                "count it out: of 100 races, how many of each kind, and how many succeed?"
-            )
+            raise Mistake("count it out: of 100 races, how many of each kind succeed?")

@@ -1,21 +1,20 @@
 """Judge a student's chart by what it draws, however it was written."""
 
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from . import practice, scene
 from .calling import Function, call, trying
 from .marks import Mistake, expect
-from .scene import Axis, Item
+from .scene import Item
 
 ACROSS, UP = 0.025, 0.012  # How near counts as there. Across leaves room to nudge points apart.
 LOOKS = ("fill", "stroke", "shape", "panel")
-Test = Callable[[Item, Any, Axis, Axis], bool]
+POINT = {"x": "mean_probability", "y": "observed"}
 
 
 class Diagram:
@@ -24,78 +23,77 @@ class Diagram:
     def __init__(self, seed: int, split: bool = False) -> None:
         self.split, self.table = split, practice.table(practice.cases(seed), split=split)
         self.drawn = scene.Scene()
-        self.drawn_by: Function | None = None
+        self.chart: Any = None
 
     def points(self, draw: Function) -> None:
-        with trying(draw):
-            self._read(draw)
+        with self._judging(draw):
             found = self._points()
             if self.split:
                 apart = any(_tells_apart(look, found, self.table["condition"]) for look in LOOKS)
                 expect(apart, "dry and wet points look the same. Colour them by condition.")
 
     def counts(self, draw: Function) -> None:
-        with trying(draw):
-            self._read(draw)
+        with self._judging(draw):
             drawn, n = self.drawn, self.table["n"].to_numpy()
             labelled = [t for t in drawn.texts if set(scene.numbers(t)) & set(n)]
             if set(n) <= {number for text in labelled for number in scene.numbers(text)}:
                 self._check_places(labelled)
                 return
-            advice = (
-                "a point hides its sample size. Show n as text or size; a tooltip is not drawn."
-            )
+            advice = "a point hides its sample size. Show n as text or size, not as a tooltip."
             bars = [span | {"size": abs(span["y"] - span["y2"])} for span in drawn.spans]
             expect(self._grow_with_n(drawn.points) or self._grow_with_n(bars), advice)
 
     def intervals(self, draw: Function) -> None:
-        def ends(span: Item, row: Any, _: Axis, up: Axis) -> bool:
-            drawn = sorted([up.value(span["y"]), up.value(span["y2"])])
-            return np.allclose(drawn, [row.ci_low, row.ci_high], atol=UP)
+        with self._judging(draw):
+            spans = self.drawn.spans + [s | {"y": s["y2"], "y2": s["y"]} for s in self.drawn.spans]
+            advice = "no line runs from ci_low (y) to ci_high (y2) for every row."
+            expect(self._find(spans, y="ci_low", y2="ci_high"), advice)
+            advice = "your intervals are not at their points. They need the same x."
+            expect(self._find(spans, x="mean_probability", y="ci_low", y2="ci_high"), advice)
 
-        def placed(span: Item, row: Any, across: Axis, up: Axis) -> bool:
-            there = abs(across.value(span["x"]) - row.mean_probability) <= ACROSS
-            return there and ends(span, row, across, up)
-
+    @contextmanager
+    def _judging(self, draw: Function) -> Iterator[None]:
+        """Draw the chart. If it falls short, look first for a slip in how it is written."""
         with trying(draw):
-            self._read(draw)
-            spans = self.drawn.spans
-            if not self._find(spans, placed):
-                advice = "your intervals are not at their points. They need the same x."
-                expect(not self._find(spans, ends), advice)
-                raise Mistake("no line runs from ci_low (y) to ci_high (y2) for every row.")
-
-    def _read(self, draw: Function) -> None:
-        if self.drawn_by is not draw:
-            chart = call(draw, self.table)
+            chart = call(draw, self.table) if self.chart is None else self.chart
             expect(isinstance(chart, alt.TopLevelMixin), "return the Altair chart itself.")
-            self.drawn, self.drawn_by = scene.read(chart), draw
+            try:
+                if self.chart is None:
+                    self.drawn, self.chart = scene.read(chart), chart
+                yield
+            except Exception:
+                scene.expect_its_columns(chart)
+                raise
 
     def _points(self) -> list[list[Item]]:
-        drawn, right = self.drawn, _at("mean_probability", "observed")
-        if found := self._find(drawn.points, right):
+        drawn = self.drawn
+        if found := self._find(drawn.points, **POINT):
             return found
         advice = "stated probability goes across, and observed frequency up."
-        swapped = self._find(drawn.points, _at("observed", "mean_probability"))
+        swapped = self._find(drawn.points, x="observed", y="mean_probability")
         expect(not swapped, advice, "axes-swapped")
         expect(drawn.points, "your chart has no points. Add a layer with mark_point().")
         advice = "both axes need an even scale, with a different number at each label."
         expect(drawn.across and drawn.up, advice)
         raise Mistake("each row needs a point, with mean_probability across and observed up.")
 
-    def _find(self, items: list[Item], fits: Test) -> list[list[Item]]:
-        """For each row of the table, the items that show it. Nothing, if any row has none."""
-        scales = list(product(set(self.drawn.across), set(self.drawn.up)))
-        found = [
-            [item for item in items if any(fits(item, row, *scale) for scale in scales)]
-            for row in self.table.itertuples()
-        ]
+    def _find(self, items: list[Item], **columns: str) -> list[list[Item]]:
+        """For each row, the items that lie at its values of these columns. [] if a row has none."""
+
+        def shows(item: Item, row: pd.Series) -> bool:
+            return all(self._reads(at, item[at], row[column]) for at, column in columns.items())
+
+        found = [[item for item in items if shows(item, row)] for _, row in self.table.iterrows()]
         return found if all(found) else []
+
+    def _reads(self, direction: str, pixel: float, value: float) -> bool:
+        axes, near = (self.drawn.across, ACROSS) if direction == "x" else (self.drawn.up, UP)
+        return any(abs(axis(pixel) - value) <= near for axis in axes)
 
     def _check_places(self, labels: list[Item]) -> None:
         advice = "your counts lie on top of each other. Give them the points' x and y."
         expect(len(set(map(_place, labels))) > 1 or len(labels) == 1, advice)
-        found = self._find(self.drawn.points, _at("mean_probability", "observed"))
+        found = self._find(self.drawn.points, **POINT)
         for n, points in zip(self.table["n"], found, strict=False):
             beside = [label for label in labels if _place(label) == _place(points[0])]
             own = any(n in scene.numbers(label) for label in beside)
@@ -113,14 +111,6 @@ class Diagram:
 
 def _place(item: Item) -> tuple[int, int, int]:
     return item["panel"], round(item["x"]), round(item["y"])
-
-
-def _at(x: str, y: str) -> Test:
-    def fits(point: Item, row: Any, across: Axis, up: Axis) -> bool:
-        off_x = abs(across.value(point["x"]) - getattr(row, x))
-        return off_x <= ACROSS and abs(up.value(point["y"]) - getattr(row, y)) <= UP
-
-    return fits
 
 
 def _tells_apart(look: str, found: list[list[Item]], conditions: pd.Series) -> bool:

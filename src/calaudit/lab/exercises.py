@@ -11,7 +11,9 @@ from typing import Any
 from IPython.display import Markdown, display
 
 from . import answers
-from .marks import expect
+from .marks import expect, unattended
+
+GUESSES = list("012345")  # What the assessed notebook's prediction may be.
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,13 @@ def reveal(name: str, guess: Any, *evidence: Any) -> None:
     guessed, answer = exercise.said(value), exercise.said(exercise.answer)
     reply = f"**You guessed {guessed}, {link} the answer is {answer}.** {exercise.explanation}"
     display(Markdown(reply), *evidence)
+
+
+def once_guessed(guess: Any, result: Any) -> Any:
+    """A result that answers the assessed notebook's prediction, if that has been made."""
+    if unattended() or answers.word(guess) in GUESSES:
+        return result
+    return Markdown("**Make the prediction at the start of Part 4,** then run this cell again.")
 
 
 def self_check(name: str, answer: Any) -> None:

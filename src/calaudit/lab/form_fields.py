@@ -79,15 +79,12 @@ def option_of(field: Field, value: Any) -> Any:
 def in_field_names(message: str) -> tuple[str, set[str]]:
     """A message with the form's labels in place of flags, and the fields that it names."""
     named = set()
-
-    def label(flag: re.Match) -> str:
-        name = flag[1].replace("-", "_")
-        if name not in FIELDS:
-            return flag[0]
-        named.add(name)
-        return f"“{FIELDS[name].label}”"
-
-    return re.sub(r"(?<![\w'-])--([a-z]+(?:-odds)?)", label, message), named
+    for name, field in FIELDS.items():
+        flag = rf"(?<![\w'-])--{name.replace('_', '-')}(?![\w-])"
+        message, times = re.subn(flag, f"“{field.label}”", message)
+        if times:
+            named.add(name)
+    return message, named
 
 
 def hinted(option: str, names: list[str]) -> list[str]:
@@ -115,18 +112,16 @@ def conditions(sample: pd.DataFrame, taken: list[str]) -> list[str]:
         distinct = len(np.unique(cells.identities(sample[name])))
         few = 1 < distinct <= MAX_STRATA and distinct < len(sample)
         other_role = any(hinted(option, [name]) for option in ("id", "time", "reference"))
-        if (few and distinct <= min(12, len(sample) / 2)) or (
-            not other_role and (few or choose_cuts(sample[name]))
-        ):
+        very_few = few and distinct <= min(12, len(sample) / 2)
+        if very_few or (not other_role and (few or choose_cuts(sample[name]))):
             found.append(name)
     return found
 
 
 def called_for(sample: pd.DataFrame, chosen: dict[str, Any]) -> set[str]:
     """The fields that this file, with the choices made so far, is likely to need."""
-    names = [
-        name for name in sample.columns if name not in (chosen["probability"], chosen["outcome"])
-    ]
+    taken = chosen["probability"], chosen["outcome"]
+    names = [name for name in sample.columns if name not in taken]
     found = {option for option in ("reference", "count", "time", "where") if hinted(option, names)}
     if hinted("odds", names):
         found |= {"odds", "reference_odds"}

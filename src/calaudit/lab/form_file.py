@@ -11,7 +11,7 @@ from ..reading import cells
 from ..reading.files import read_bytes
 from ..reading.loading import Upload
 from ..reading.tables import WORKBOOKS, Source, Table, read_table
-from ..words import count
+from ..words import count, short
 
 SAMPLE, SHOWN_ROWS, SHOWN_LETTERS = 5000, 5, 40
 PREVIEW = (
@@ -51,8 +51,9 @@ class Opened:
             said += f" on the sheet “{html.escape(table.sheet)}”"
         if table.header_row:
             said += f", below the header in row {table.header_row}"
-        first = table.frame.head(SHOWN_ROWS).astype(cells.TEXT).fillna("").map(_short)
-        first = first.set_axis([_short(name) for name in table.header], axis=1)
+        first = table.frame.head(SHOWN_ROWS).astype(cells.TEXT).fillna("")
+        cut = short([*table.header, *first.to_numpy().flat], SHOWN_LETTERS)
+        first = first.map(cut.get).set_axis([cut[name] for name in table.header], axis=1)
         return PREVIEW.format(f"{said}. They begin:", first.to_html(border=0, max_cols=40))
 
 
@@ -68,7 +69,3 @@ def sheets_of(source: Source) -> list[str]:
     from ..reading.workbook import sheet_names
 
     return sheet_names(source.data if isinstance(source, Upload) else read_bytes(Path(str(source))))
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= SHOWN_LETTERS else text[: SHOWN_LETTERS - 1] + "…"

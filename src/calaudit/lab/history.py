@@ -3,15 +3,13 @@
 It is kept in a hidden file beside the notebook, because a restart usually follows such a change.
 """
 
-import hashlib
-import os
 from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError
 from ..reading.files import json_text, read_stored, write
 from . import student
-from .marks import expect
+from .marks import expect, unattended
 
 FILE, FORMAT = ".calaudit-answers.json", 1
 QUESTIONS = "Q3, Q8, Q10, Q11 and Q12"  # The ones whose answers depend on the archive.
@@ -33,11 +31,10 @@ def note(student_id: str, question: str, answer: Any, seen_late: bool = False) -
     An answer that is `seen_late` may have been given for any archive that was picked before.
     """
     own, notes = student.archive(student_id).name, _load()
-    digest = hashlib.sha256(repr(answer).encode()).hexdigest()
     earlier = notes.get(question)
-    if earlier is None or earlier["digest"] != digest:
+    if earlier is None or earlier.get("answer") != repr(answer):
         others = notes.get("id", {}).get("archives", []) if seen_late and not earlier else []
-        _save(question, {"archives": [*others, own], "digest": digest})
+        _save(question, {"archives": [*others, own], "answer": repr(answer)})
     elif own not in earlier["archives"]:
         return (
             f"⚠ This is still your answer for the earlier archive, {earlier['archives'][-1]}. "
@@ -69,7 +66,7 @@ def _load() -> dict[str, dict[str, Any]]:
 
 
 def _save(name: str, entry: dict[str, Any]) -> None:
-    if not os.environ.get("NBGRADER_EXECUTION"):
+    if not unattended():
         with suppress(OSError):
             notes = _load() | {name: entry}
             write(student.HOME / FILE, json_text({"format": FORMAT, "notes": notes}))

@@ -9,10 +9,8 @@ from ..reading.files import files_under, write
 from ..reading.lock import MANIFEST
 
 PACKAGE = Path(__file__).parents[1]
-CHECKOUT = PACKAGE.parents[1]
 # A wheel carries labs/ and archives/ inside the package. A checkout has them at its top.
-KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else CHECKOUT
-FIRST_NOTEBOOK = "1-walkthrough.ipynb"
+KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 
 
 def lab_folder(named: Path | None = None) -> Path:
@@ -50,12 +48,11 @@ def add_missing(folder: Path, files: dict[str, Path]) -> int:
 
 def _same_archives(there: Path, ours: Path) -> bool:
     """Another course's archives get nothing from these: their lock would refuse it."""
-    if not (there / MANIFEST).exists():
-        return True
-    return (there / MANIFEST).read_bytes().split() == (ours / MANIFEST).read_bytes().split()
+    lock = there / MANIFEST
+    return not lock.exists() or lock.read_bytes().split() == (ours / MANIFEST).read_bytes().split()
 
 
-def open_lab(folder: Path, page: str = f"/lab/tree/{FIRST_NOTEBOOK}") -> int:
+def open_lab(folder: Path, page: str = "/lab/tree/1-walkthrough.ipynb") -> int:
     """Run JupyterLab in a folder until it is stopped. It asks the internet for nothing."""
     options = [
         f"--LabApp.default_url={page}",

@@ -3,9 +3,12 @@
 from typing import Any
 
 import altair as alt
+from IPython import get_ipython
 
 from ..show import charts, drawing
 from ..stats.margin import Margin
+from .marks import Mistake
+from .scene import written_out
 
 # As styles, these titles give way to a student's own. Plain titles would be joined to them.
 TITLES = {"x": "Stated probability", "y": "Observed frequency"}
@@ -28,6 +31,17 @@ def use() -> None:
     alt.renderers.register("calaudit", drawing.bundle)
     alt.renderers.enable("calaudit")
     alt.theme.register("calaudit-lab", enable=True)(theme)
+    if shell := get_ipython():
+        shell.display_formatter.mimebundle_formatter.for_type(alt.TopLevelMixin, show)
+
+
+def show(chart: alt.TopLevelMixin) -> Any:
+    """A chart as a notebook shows it. Altair itself would answer a slip with a long traceback."""
+    try:
+        return drawing.bundle(written_out(chart))
+    except Mistake:
+        get_ipython().showtraceback()
+        return {"text/plain": ""}
 
 
 def backdrop() -> Any:

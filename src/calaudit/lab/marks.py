@@ -1,6 +1,7 @@
 """Mistakes that have a name, and partial credit that explains itself."""
 
 import io
+import os
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -14,8 +15,17 @@ class Mistake(AssertionError):  # noqa: N818
         self.misconception = misconception
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback. JupyterLab would break lines in mid-word."""
-        return [textwrap.fill(line, 100) for line in f"Not yet: {self}".splitlines()]
+        return [wrapped(f"Not yet: {self}")]  # IPython shows this in place of a traceback.
+
+
+def wrapped(text: str) -> str:
+    """JupyterLab would break a long line in mid-word."""
+    return "\n".join(textwrap.fill(line, 96) for line in text.splitlines())
+
+
+def unattended() -> bool:
+    """Is nbgrader running this notebook, with no student at it?"""
+    return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
 def expect(holds: object, advice: str, misconception: str | None = None) -> None:

@@ -1,18 +1,23 @@
 """Which cells of a lab notebook must run before a name is defined."""
 
+import dis
 import json
 import re
-import symtable
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from .calling import globals_read
 from .kit import KIT
 
 NOT_RUN = (
-    "`{}` is not defined, because its cell has not run since the notebook was opened or restarted. "
-    "Run these cells in order, and then this one again:"
+    "`{}` is not defined: its cell has not run to its end since the notebook was opened or "
+    "restarted. Run these cells in order, and then this one again:"
+)
+NO_QUOTES = (
+    '`{0}` is not defined. A word or a column needs quotes: "{0}". If it is a variable, check its '
+    "spelling, and run the cell that sets it."
 )
 
 
@@ -27,12 +32,11 @@ class Cell:
 def code_cell(heading: str, source: str) -> Cell:
     """A cell, with the names that it sets, and those that it needs from other cells."""
     try:
-        top = symtable.symtable(source, "cell", "exec")
+        code = compile(source, "cell", "exec")
     except SyntaxError:  # IPython's own syntax, such as %time.
         return Cell(heading, source, [], set())
-    made = [s for s in top.get_symbols() if s.is_assigned() or s.is_imported()]
-    sets = [symbol.get_name() for symbol in made]
-    return Cell(heading, source, sets, set(_globals_read(top)) - set(sets))
+    stored = [step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"]
+    return Cell(heading, source, list(dict.fromkeys(stored)), globals_read(code) - set(stored))
 
 
 def advice(error: NameError, notebook: dict[str, Any]) -> str | None:
@@ -43,8 +47,8 @@ def advice(error: NameError, notebook: dict[str, Any]) -> str | None:
     name, history = error.name or "", notebook.get("In", [""])
     cells = _recognise(name, history)
     running = code_cell("", history[-1])
-    if not cells and re.search(rf"^\w+ = {name} *(#|$)", running.source, re.MULTILINE):
-        return f'`{name}` is not defined. If you mean the word, put it in quotes: "{name}".'
+    if not cells and re.search(rf"[=\[,] *{name} *([#,)\]]|$)", running.source, re.MULTILINE):
+        return NO_QUOTES.format(name)
     if not cells or name in running.sets:
         return None
     wanted, steps = {name} | running.reads, []
@@ -82,11 +86,3 @@ def _notebooks() -> list[list[Cell]]:
                 heading = headings[-1]
         notebooks.append(cells)
     return notebooks
-
-
-def _globals_read(scope: symtable.SymbolTable) -> Iterator[str]:
-    for symbol in scope.get_symbols():
-        if symbol.is_referenced() and symbol.is_global():
-            yield symbol.get_name()
-    for inner in scope.get_children():
-        yield from _globals_read(inner)

@@ -37,12 +37,8 @@ def races(seed: int, positions: list[str]) -> pd.DataFrame:
 
 def table(cases: pd.DataFrame, bins: int = 5, split: bool = False) -> pd.DataFrame:
     """The package's table of some cases, like the notebook's `aggregate` or `by_condition`."""
-    made = reliability_table(
-        probability=cases["probability"],
-        outcome=cases["outcome"],
-        by=cases["condition"] if split else None,
-        bins=bins,
-    )
+    by = cases["condition"] if split else None
+    made = reliability_table(probability=cases.probability, outcome=cases.outcome, by=by, bins=bins)
     if split:
         return made.rename(columns={"stratum": "condition"})[["condition", *COLUMNS]]
     return made[COLUMNS]

@@ -11,14 +11,10 @@ from typing import Any
 from ..errors import InputError
 from ..words import count, listing
 from . import check, history, student
-from .marks import Mistake
+from .marks import Mistake, unattended, wrapped
 
 NOTEBOOK = "2-audit.ipynb"
 PLACEHOLDER = "Replace this line with your answer."
-UNSEEN = (
-    "This check cannot see whether a recorded or written answer is right, or text that you typed "
-    "outside the two answer cells."
-)
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ QUESTIONS: list[check.Check | Written] = [
 
 def ready() -> None:
     """Say whether the notebook that calls this is ready to hand in."""
-    if os.environ.get("NBGRADER_EXECUTION"):
+    if unattended():
         return
     notebook = check.callers_variables()
     student_id, path = notebook.get("STUDENT_ID", ""), _saved_notebook(notebook)
@@ -56,22 +52,20 @@ def ready() -> None:
             states[name] = f"? Cannot see it. Check for {question.fewest} to {question.most} words."
         else:
             states[name] = _counted(name, question, cells.get(question.cell), student_id)
-        print(f"{name:4} {states[name]}")
+        print(wrapped(f"{name:4} {states[name]}"))
 
     problems = [name for name, state in states.items() if state.startswith(("✗", "⚠"))]
     if cells and str(student_id) not in "".join(cells.get("student-id", {}).get("source", "")):
         problems.append("the id, which is not in the saved file")
-    if problems:
-        print(f"\nNOT READY: see {listing(problems, most=13)}.")
-    else:
-        print("\nREADY to hand in." if cells else "\nThe code is ready. Check Q8 and Q12 yourself.")
+    ready = "READY to hand in." if cells else "The code is ready. Check Q8 and Q12 yourself."
+    print(f"\nNOT READY: see {listing(problems, most=13)}." if problems else f"\n{ready}")
     if cells is None:
         print("Written answers are read from the saved notebook, and none is in this folder.")
     else:
         saved = datetime.fromtimestamp(path.stat().st_mtime)
-        print(f"Written answers are read from {path.name}, as saved at {saved:%H:%M}.", end=" ")
+        print(f"Written answers are read from {path.name}, as saved at {saved:%H:%M}.")
         print("If you have typed since, save and run this cell again.")
-    print(UNSEEN)
+    print("This check cannot see whether a ☐ answer is right, or text outside the answer cells.")
 
 
 def _checked(question: check.Check, notebook: dict[str, Any]) -> str:
@@ -91,7 +85,9 @@ def _counted(name: str, question: Written, cell: dict[str, Any] | None, student_
     if not words:
         return "✗ Not yet: 0 words. The answer is blank."
     if cell["cell_type"] == "code":
-        return f"✗ {count(words, 'word')}, in a cell that has become code. Make it Markdown again."
+        return (
+            f"✗ {count(words, 'word')}, in a cell that became code. Click it, then press Esc and M."
+        )
     mark = "☐" if question.fewest <= words else "⚠"
     asked = f"the question asks for {question.fewest} to {question.most}"
     warning = history.note(student_id, name, text, seen_late=True)

@@ -3,8 +3,6 @@
 A restart forgets the notebook's first cell, so each cell that depends on another imports it.
 """
 
-import os
-import traceback
 from types import TracebackType
 from typing import Any
 
@@ -12,15 +10,19 @@ from IPython import get_ipython
 
 from . import outline
 from .calling import BLANK, has_blank
-from .marks import Mistake
+from .marks import Mistake, unattended
 
 
 def remind(shell: Any, kind: type, error: Exception, trace: TracebackType, **options: Any) -> None:
-    """Show advice in place of the traceback, where there is some."""
-    frames = [frame for frame, _ in traceback.walk_tb(trace)]
-    functions = [
-        f for f in frames if f.f_globals is shell.user_ns and f.f_locals is not f.f_globals
-    ]
+    """Show advice in place of the traceback if there is some, or else the student's own lines."""
+    own = []
+    step: Any = trace
+    while step := step.tb_next:
+        if step.tb_frame.f_globals is shell.user_ns:
+            own.append(step)
+    if own:
+        own[-1].tb_next = error.__cause__ = None  # The rest happened inside a library.
+    functions = [s.tb_frame for s in own if s.tb_frame.f_locals is not shell.user_ns]
     advice = None
     if isinstance(error, NameError):
         advice = outline.advice(error, shell.user_ns)
@@ -30,5 +32,5 @@ def remind(shell: Any, kind: type, error: Exception, trace: TracebackType, **opt
     shell.showtraceback(shown, **options)
 
 
-if get_ipython() and not os.environ.get("NBGRADER_EXECUTION"):
+if get_ipython() and not unattended():
     get_ipython().set_custom_exc((Exception,), remind)

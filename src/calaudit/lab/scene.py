@@ -1,7 +1,8 @@
 """What a chart draws, read off its own axes as a person would read it."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -10,21 +11,16 @@ import altair as alt
 import numpy as np
 import vl_convert
 
-from ..show.drawing import VEGA_LITE
+from ..show.drawing import VEGA_LITE, Spec
+from .marks import Mistake, described, expect
 
 Item = dict[str, Any]  # One thing in Vega's scenegraph. Its x and y are pixels in its panel.
+Axis = Callable[[Any], Any]  # A straight scale, from pixels to the values that its labels show.
 NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A straight scale from pixels to the values that its labels show."""
-
-    slope: float
-    start: float
-
-    def value(self, pixel: Any) -> Any:
-        return self.start + self.slope * pixel
+NO_COLUMN = (
+    "your chart asks for the column {}, which its table does not have. Check the spelling. "
+    "A column that a transform makes needs its type too, such as :Q after its name."
+)
 
 
 @dataclass
@@ -63,6 +59,26 @@ def read(chart: alt.TopLevelMixin) -> Scene:
     return scene
 
 
+def written_out(chart: alt.TopLevelMixin) -> Spec:
+    """A chart's spec or, in a line, the slip that keeps Altair from writing it."""
+    try:
+        return chart.to_dict()
+    except Exception as error:
+        if unknown := re.search(r'type for the field (".*?")', str(error)):
+            raise Mistake(NO_COLUMN.format(unknown[1])) from None
+        advice = "give `encode` each column's name, in quotes, and not the column itself."
+        expect("`field`" not in str(error), advice)
+        raise Mistake(f"Altair cannot draw your chart. {described(error)}") from None
+
+
+def expect_its_columns(chart: alt.TopLevelMixin) -> None:
+    """Given its type, a misspelt column raises no error. It is a name that only fields use."""
+    with alt.data_transformers.enable("default"):
+        text = json.dumps(written_out(chart))
+    for name in re.findall(r'"field": (".*?")', text):
+        expect(text.count(name) > text.count(f'"field": {name}'), NO_COLUMN.format(name))
+
+
 def numbers(item: Item) -> list[float]:
     """The numbers in a text, such as 345 in "n=345"."""
     return [float(found.replace(",", "")) for found in NUMBER.findall(str(item.get("text")))]
@@ -92,11 +108,8 @@ def _axes(labels: list[Item], direction: str) -> list[Axis]:
         return []
     signs = [-1 if str(label["text"]).startswith(("-", "−")) else 1 for label in labels]
     values = np.array([numbers(label)[0] for label in labels]) * signs
-    if (
-        all("%" in str(label["text"]) for label in labels)
-        or values.min() >= 0
-        and values.max() > 10
-    ):
+    in_percent = all("%" in str(label["text"]) for label in labels)
+    if in_percent or (values.min() >= 0 and values.max() > 10):
         values = values / 100
-    axis = Axis(*np.polyfit(pixels, values, 1))
-    return [axis] if np.allclose(axis.value(pixels), values, atol=0.006) else []
+    axis = np.poly1d(np.polyfit(pixels, values, 1))
+    return [axis] if np.allclose(axis(pixels), values, atol=0.006) else []

@@ -33,9 +33,7 @@ def id_key(student_id: object) -> str:
 def variant(student_id: str | int) -> int:
     """The number, from 1 to 12, of the archive that an id picks. It is the same on every system."""
     if not isinstance(student_id, str | int) or not id_key(student_id).strip("."):
-        raise InputError(
-            "Type your student id between the quotes in STUDENT_ID, and run that cell."
-        )
+        raise InputError("Type your student id in the quotes of STUDENT_ID, and run that cell.")
     return int(hashlib.sha256(id_key(student_id).encode()).hexdigest(), 16) % VARIANTS + 1
 
 

@@ -19,7 +19,8 @@ from .form_upload import MAX_UPLOAD, Uploader
 
 REFUSAL = (
     '<p role="alert" class="tex2jax_ignore mathjax_ignore" '
-    'style="white-space: pre-wrap; line-height: 1.4; color: #a84000">{}</p>'
+    'style="white-space: pre-wrap; line-height: 1.4; '
+    'border-left: 4px solid #d55e00; padding-left: 0.6em">{}</p>'
 )
 RESULT = '<div class="jp-RenderedHTMLCommon" style="line-height: 1.5">{}</div>'
 TOO_LARGE = (
@@ -174,14 +175,21 @@ class OwnAudit(widgets.VBox):
             self.busy = False
             self._arrange()
 
+    def _is_open(self) -> bool:
+        return self.opened is not None and self.opened.source is self.source
+
     def _audit(self, _: Any = None) -> None:
         self.result, self.saved.value = None, ""
+        if self.source is not None and not self._is_open():
+            self.load(self.source)  # It may have been put in its place, or mended, since.
         with self._working(self.shown):
             chosen = self._chosen_values()
-            if self.source is None or not self.opened or self.opened.source is not self.source:
+            if self.source is None or not self._is_open():
                 raise InputError("No file is open. Upload one first, or see the message above.")
-            if not chosen["outcome"] or not (chosen["probability"] or chosen["odds"]):
-                raise InputError("Choose the --probability and the --outcome.")
+            if not (chosen["probability"] or chosen["odds"]):
+                raise InputError("Choose the --probability.")
+            if not chosen["outcome"]:
+                raise InputError("Choose the --outcome.")
             limits = [line for line in self.limits.value.splitlines() if line.strip()]
             self.result = audit(self.source, limits=limits, **chosen)
             self.shown.value = RESULT.format(notebook_html(self.result))
@@ -191,7 +199,5 @@ class OwnAudit(widgets.VBox):
         with self._working(self.saved):
             if self.result is None:
                 raise InputError("Nothing was saved: see the message above.")
-            page = html.escape(
-                str(self.result.save(Path(self.folder.value.strip() or "my-report")))
-            )
-            self.saved.value = f"Saved <code>{page}</code>. Find it in the file browser."
+            page = str(self.result.save(Path(self.folder.value.strip() or "my-report")))
+            self.saved.value = f"Saved {html.escape(page)}. Find it in the file browser."

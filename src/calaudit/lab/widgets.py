@@ -52,10 +52,10 @@ class Explorer(widgets.VBox):
         display(HTML(STILL.format(id=self.model_id, picture=picture)))
 
 
-def mixture_slider(result: Audit, stratum: str | None = None) -> Explorer:
+def mixture_slider(result: Audit) -> Explorer:
     """Change one condition's share of the cases, and watch the aggregate."""
     view = result.view
-    label = stratum or next(reversed(view.strata), "")
+    label = next(reversed(view.strata), "")
     view.remix(label, 0.5)  # Refuses an audit that has no such condition.
     own = view.strata[label].n / view.aggregate.n
     slider = widgets.IntSlider(round(100 * own), 0, 100, description=f"% {label}")

@@ -20,10 +20,8 @@ NOT_NEEDED = {"jupyterlab"}  # A notebook is already running.
 
 def install(wheel: Path) -> None:
     course = next(iter(metadata.distributions(path=[str(wheel)])))
-    present: dict[str, str] = {}
-    for library in metadata.distributions():
-        if library.name:
-            present.setdefault(canonicalize_name(library.name), library.version)
+    libraries = reversed(list(metadata.distributions()))  # The first on the path is the one in use.
+    present = {canonicalize_name(each.name): each.version for each in libraries if each.name}
     needs = [Requirement(line) for line in course.requires or []]
     missing = [str(n) for n in needs if canonicalize_name(n.name) not in {*present, *NOT_NEEDED}]
 
