@@ -12,8 +12,8 @@ from .calling import globals_read
 from .kit import KIT
 
 NOT_RUN = (
-    "`{}` is not defined: its cell has not run to its end since the notebook was opened or "
-    "restarted. Run these cells in order, and then this one again:"
+    "`{}` is not defined, because its cell has not run to its end. After a restart, every cell "
+    "needs running again. Run these in order, and then this one:"
 )
 NO_QUOTES = (
     '`{0}` is not defined. A word or a column needs quotes: "{0}". If it is a variable, check its '
