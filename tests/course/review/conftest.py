@@ -31,7 +31,7 @@ def ran(new_course, isolate):
     """A graded notebook that loses marks in Q5, and whose outputs try to run a script."""
     course = new_course()
     cells = {
-        "q5": "def ece(table):\n    return table['gap'].abs().mean()",
+        "q5": "def ece(table):\n    return table['gap'].abs().mean()  # <b>Roughly</b>.",
         "q11": f"+import IPython.display as d\nd.display(d.HTML({SCRIPT!r}), d.Javascript('window.ran=1'))",  # noqa: E501
     }
     write(course.submitted("s"), nbformat.writes(submission(course, "s", cells)))

@@ -40,6 +40,9 @@ def test_marks_are_keyed_kept_saved_and_revised(page, klass, open_pack, cli, tmp
     open_pack()
     expect(page.locator("#answer")).to_have_text(klass.awkward.partition("\n")[0])
     assert page.locator("#answer img").evaluate("picture => picture.naturalWidth") == 1
+    expect(page.get_by_text("# <b>Roughly</b>.")).to_be_hidden()
+    press(page, "n")
+    expect(page.get_by_text("# <b>Roughly</b>.")).to_be_visible()
     press(page, "Enter")
     expect(page.locator("#said")).to_contain_text("Nothing is ticked")
     press(page, "1 w 3 3 Shift+Digit4 5 9 c")

@@ -22,7 +22,9 @@ def template(blank_course):
 @pytest.fixture
 def blank(blank_course, work):
     """Right code, and both written answers as they were released."""
-    return work(blank_course, "s1", **{Q8: PLACEHOLDER, Q12: PLACEHOLDER})
+    own = work(blank_course, "s1", **{Q8: PLACEHOLDER, Q12: PLACEHOLDER})
+    own["simulated"].source = ""
+    return own
 
 
 @pytest.fixture
@@ -76,17 +78,34 @@ def test_text_at_the_end_is_offered_for_each_answer_that_it_could_be(kind, blank
     assert written(blank)[Q8].source.endswith("elsewhere in the notebook]\n\nMore on question 8.")
 
 
-def test_comments_in_code_count_only_where_the_answer_is_missing(blank, written):
-    blank["q11"].source += f"\n# {TEXT}"
-    assert written(blank) == {}
-    blank["q11"].source += f"\n# {TEXT}"
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("simulated", "Simulated Student. My answers are in the PDF."),
+        ("q7", "# dry: 140/200"),
+        ("q7", "# 干燥赛道偏低"),
+        ("q9", "Both cancel out."),
+        ("q9", "干燥赛道的预测偏低"),
+        ("q11", 'print("the two misses cancel in this bin")'),
+    ],
+)
+def test_an_aside_is_kept_apart_unless_the_answer_is_missing(cell, text, blank, written, template):
+    blank[cell].source += f"\n{text}"
     blank[Q8].source = "Mine."
     found = written(blank)
-    assert found[Q8].source == "Mine." and f"# {TEXT}" in found[Q12].source
+    assert found[Q8].source == "Mine." and found[Q12].source.endswith(f"]\n\n{text}")
+    assert arrange(template, template.recognise(blank.notebook)).metadata.asides == text
 
 
-def test_a_name_at_the_top_is_not_shown_to_a_marker(blank, written):
-    blank.add("Simulated Student, group 4", after="simulated", kind="markdown")
+def test_code_and_the_given_comments_are_not_prose(blank, written):
+    blank["q2"].source = 'split_by = "condition"  # a column\'s name, in quotes'
+    blank.add('%matplotlib inline\nshade = "#ccc" if 1 in [1] else "no evidence"')
+    assert written(blank) == {}
+
+
+def test_a_notebook_with_only_a_name_stays_blank(blank, written, template):
+    for cell in blank.cells:
+        cell.source = template.released.get(cell.id, "Simulated Student, group 4")
     assert written(blank) == {}
 
 

@@ -18,6 +18,7 @@ class Written(Answer):
     score: float | None  # None until it has a mark that counts.
     attempted: bool  # An untouched answer gets 0 without a marker.
     earlier: Earlier | None
+    asides: str
 
 
 def class_answers(course: Course, found: Standings) -> list[Written]:
@@ -33,6 +34,7 @@ def class_answers(course: Course, found: Standings) -> list[Written]:
                 score=own.marks.get(name),
                 attempted=record.scores[name] is None,
                 earlier=record.earlier.get(name),
+                asides=record.asides,
             )
             for name in sorted(found.written)
         ]

@@ -89,6 +89,7 @@ def _cards(
             "archive": answer.archive,
             "html": as_typed(answer.text, answer.attachments, new),
             "words": length,
+            "asides": "" if answer.asides in answer.text else answer.asides,
             "own": own_what_if(course, answer.student) if is_statement(question.name) else "",
             "draft": round(100 * len(borrowed) / max(length, 1)),
             "twins": [codes[place] for place in places],

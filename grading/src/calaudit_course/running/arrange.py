@@ -27,13 +27,13 @@ def arrange(template: Template, cells: list[Cell]) -> NotebookNode:
         elif _is_own_work(template, cell):
             built.append(_own(cell))
     _put_back(template, built)
-    answers = gather(template, cells)
+    answers, asides = gather(template, cells)
     for number, made in enumerate(built):
         name = cell_name(made)
         made.id = name or f"own-{number}"
         if name in answers:
             _fill(made, answers[name])
-    return v4.new_notebook(cells=built, metadata=copy.deepcopy(template.notebook.metadata))
+    return v4.new_notebook(cells=built, metadata=template.notebook.metadata | {"asides": asides})
 
 
 def _first_copy(template: Template, cell: Cell, original: NotebookNode) -> list[NotebookNode]:

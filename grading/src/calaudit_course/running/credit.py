@@ -70,6 +70,7 @@ def record_of(notebook: NotebookNode, stamp: str, upload: str) -> Record:
         misconceptions=sorted(set(TAG.findall(feedback))),
         notes=_notes(notebook),
         answers={name: answer_in(notebook, name) for name in graded},
+        asides=notebook.metadata.get("asides", ""),
     )
 
 

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
@@ -10,11 +10,11 @@ from ..step import is_test, is_written
 from .template import Attachments, Cell, Template
 
 ELSEWHERE = "[Typed elsewhere in the notebook]"
-COMMENT = re.compile("#.*")
+COMMENT = re.compile(r"(?<!\S)#.*")
+STRING = re.compile(r"""(["']).*?\1""")
 WORD_PAIR = re.compile(r"(\w+) (?=(\w+))")
-SENTENCE_PAIRS = 4
-COMMENT_WORDS = 25  # Amid code, fewer words than this are a comment, and no answer.
-TITLE_WORDS = 12  # Above the first check, fewer words than this are a name or a date.
+UNSPACED = re.compile(r"[^\x00-\x7f]{6}")  # Some scripts put no spaces between words.
+SHORT = 12  # Words. Above the first check or in code, fewer are taken for a name or a remark.
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,13 @@ class Piece:
     text: str
     place: int  # The number of the template's cell that it is in, or follows.
 
-    @property
-    def amid_code(self) -> bool:
-        """Is it more than a quarter code? Any prose in it is then probably about that code."""
-        return self.cell.is_code and _words_in_sentences(self.text) < 0.75 * len(self.text.split())
-
 
 def takes_prose(cell: NotebookNode) -> bool:
     return is_written(cell) and cell.cell_type == "markdown"
 
 
-def gather(template: Template, cells: list[Cell]) -> dict[str, Cell]:
-    """Each written answer, as one cell. An answer to which no text belongs is left out."""
+def gather(template: Template, cells: list[Cell]) -> tuple[dict[str, Cell], str]:
+    """Each written answer that has any text, and the asides: the prose that belongs to none."""
     places = {name: place for place, name in enumerate(template.cells)}
     questions = {name: places[name] for name, cell in template.cells.items() if takes_prose(cell)}
     pieces = _pieces(template, cells, places)
@@ -44,12 +39,9 @@ def gather(template: Template, cells: list[Cell]) -> dict[str, Cell]:
     spaces = {name: (place - 1, place) for name, place in questions.items()}
     inside = {name: [p for p in pieces if p.place in space] for name, space in spaces.items()}
     taken = [piece for own in inside.values() for piece in own]
-    stray = [
-        piece
-        for piece in pieces
-        if piece not in taken
-        and (_may_be_an_answer(piece, template) or any(_names(piece, name) for name in questions))
-    ]
+    stray, asides = _sort([piece for piece in pieces if piece not in taken], template)
+    # A notebook with only a name in it is blank, and so gets no mark at all.
+    is_worked = any(p.cell.is_code and p.cell.name != "student-id" for p in pieces)
 
     def nearest(piece: Piece) -> str:
         return min(questions, key=lambda name: abs(questions[name] - piece.place))
@@ -57,13 +49,13 @@ def gather(template: Template, cells: list[Cell]) -> dict[str, Cell]:
     answers = {}
     for name, own in inside.items():
         if own:
-            prose = [piece for piece in stray if not piece.amid_code]
-            further = [piece for piece in prose if nearest(piece) == name or _names(piece, name)]
+            further = [piece for piece in stray if nearest(piece) == name or _names(piece, name)]
         else:  # It would score 0 unseen, so anything that could be the answer is offered.
             further = [piece for piece in taken if _names(piece, name)] + stray
+            further += asides if is_worked else []
         if own or further:
             answers[name] = _joined(own, further)
-    return answers
+    return answers, "\n\n".join(piece.text for piece in asides)
 
 
 def _pieces(template: Template, cells: list[Cell], places: dict[str, int]) -> list[Piece]:
@@ -90,25 +82,41 @@ def _added(source: str, released: str) -> str:
     return "\n".join(kept).strip("\n").rstrip()
 
 
-def _may_be_an_answer(piece: Piece, template: Template) -> bool:
-    if piece.cell.is_code:
-        given = set(COMMENT.findall("\n".join(template.released.values())))
-        own = COMMENT.sub(lambda comment: "" if comment[0] in given else comment[0], piece.text)
-        words = _words_in_sentences(own)
-        return words >= COMMENT_WORDS if piece.amid_code else words > 0
-    above = template.notebook.cells[: piece.place + 1]
-    is_title = not any(map(is_test, above)) and len(piece.text.split()) < TITLE_WORDS
-    return bool(piece.cell.attachments) or not is_title
+def _sort(pieces: list[Piece], template: Template) -> tuple[list[Piece], list[Piece]]:
+    """The pieces that read as part of an answer, and the prose in all the others."""
+    released = "\n".join(template.released.values())
+    given = {"", *map(_prose_in, released.splitlines())}
+    stray, asides = [], []
+    for piece in pieces:
+        text, words = piece.text, len(piece.text.split())
+        if piece.cell.is_code:
+            lines = [line for line in map(_prose_in, text.splitlines()) if line not in given]
+            text = "\n".join(lines)
+            in_sentences = sum(len(line.split()) for line in lines if _has_words(line))
+            is_answer = in_sentences >= max(0.75 * words, SHORT)
+        else:
+            is_past_title = any(map(is_test, template.notebook.cells[: piece.place + 1]))
+            is_answer = is_past_title or words >= SHORT or bool(piece.cell.attachments)
+        if is_answer:
+            stray.append(piece)
+        elif text:
+            asides.append(replace(piece, text=text))
+    return stray, asides
 
 
-def _words_in_sentences(code: str) -> int:
-    """Code never has two words in a row unless one is a keyword. Prose has many such pairs."""
-    total = 0
-    for line in code.splitlines():
-        pairs = [pair for pair in WORD_PAIR.findall(line) if not any(map(keyword.iskeyword, pair))]
-        if len(pairs) >= SENTENCE_PAIRS:
-            total += len(line.split())
-    return total
+def _prose_in(line: str) -> str:
+    """A line of a code cell if it has words outside its comment, and otherwise that comment."""
+    is_magic = line.lstrip().startswith(("%", "!"))
+    if _has_words(COMMENT.sub("", line)) and not is_magic:
+        return line.strip()
+    return "".join(COMMENT.findall(line)).strip()
+
+
+def _has_words(line: str) -> bool:
+    """Code never has two words in a row, unless one is a keyword or both are in a short label."""
+    bare = STRING.sub(lambda text: text[0] if text[0].count(" ") > 2 else "''", line)
+    pairs = [pair for pair in WORD_PAIR.findall(bare) if not any(map(keyword.iskeyword, pair))]
+    return bool(pairs or UNSPACED.search(line))
 
 
 def _names(piece: Piece, question: str) -> bool:
@@ -127,5 +135,5 @@ def _joined(own: list[Piece], further: list[Piece]) -> Cell:
             unique = name if pictures.get(name, picture) == picture else f"{number}-{name}"
             pictures[unique] = picture
             text = text.replace(f"attachment:{name}", f"attachment:{unique}")
-        texts.append(text if number < len(own) else f"{ELSEWHERE}\n\n{text}")
+        texts.append(f"{ELSEWHERE}\n\n{text}" if number == len(own) else text)
     return Cell(False, "\n\n".join(texts), pictures)

@@ -63,6 +63,7 @@ class Record:
     notes: list[str] = field(default_factory=list)
     answers: dict[str, Answer] = field(default_factory=dict)
     earlier: dict[str, Earlier] = field(default_factory=dict)
+    asides: str = ""  # The student's prose that is in no answer, such as comments in code.
 
     @classmethod
     def load(cls, course: Course, student: str) -> Self:

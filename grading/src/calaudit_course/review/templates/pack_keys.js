@@ -81,6 +81,7 @@ const KEYS = {
   a: () => tickAll(1),
   b: asBefore,
   c: () => $("#comment").focus(),
+  n: () => $("#asides").toggleAttribute("open"),
   s: save,
   "?": () => $("#help").showModal(),
   enter: finish,

@@ -58,7 +58,7 @@ function fit(text, frame, largest, smallest) {
   }
 }
 
-function drawFlags({ question, draft, twins, twin }) {
+function drawFlags({ question, draft, twins, twin, asides }) {
   const marked = sameQuestion({ question }).find((other) => twins.includes(other.code) && markOf(other).given);
   const closest = marked ? `${marked.code} (you gave ${outOf(markOf(marked))})` : twins[0];
   const more = twins.length > 1 ? ` and ${count(twins.length - 1, "other answer")}` : "";
@@ -68,6 +68,8 @@ function drawFlags({ question, draft, twins, twin }) {
   $("#twins").hidden = !twins.length;
   $("#twins summary").textContent = `Nearly identical to ${closest}${more}.`;
   $("#twins div").innerHTML = twin;
+  Object.assign($("#asides"), { hidden: !asides, open: false });
+  $("#asides p").textContent = asides;
 }
 
 function drawEarlier(earlier) {
