@@ -10,6 +10,7 @@ from calaudit_course.authoring.bundle import Software, kept_software, write_bund
 from calaudit_course.authoring.misconceptions import MISCONCEPTIONS
 from calaudit_course.authoring.simulate import personas, simulate
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
+from calaudit_course.cli.shared import summarise
 from calaudit_course.grading import grade
 from calaudit_course.review.standing import standings
 
@@ -18,7 +19,7 @@ def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, 
     course = new_course()
     simulate(course)
     grade(course, isolate=isolate)
-    found, kinds = standings(course), personas(course)
+    found, kinds = summarise(course), personas(course)
     assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS}
     for own, kind in zip(found.students, kinds.values(), strict=True):
         lost = {name for name, mark in own.marks.items() if mark < found.points[name]}
@@ -32,13 +33,16 @@ def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_grading_resumes_after_an_interruption(new_course, isolate):
     course = new_course()
-    simulate(course, 2)
+    second = course.submitted(simulate(course, 2)[1])
+    right = second.read_bytes()
+    second.write_bytes(right.replace(b"lab.data_card()", b"import time; time.sleep(600)"))
     command = [sys.executable, "-m", "calaudit", "course", "grade", course.root, "--jobs", "1"]
     flags = [] if isolate else ["--no-isolation"]
     with subprocess.Popen(command + flags, stderr=subprocess.PIPE) as run:
         assert run.stderr.readline().startswith(b"[1/2]")
         run.send_signal(signal.SIGINT)
         assert b"Traceback" not in run.stderr.read()
+    second.write_bytes(right)
     assert grade(course, isolate=isolate) == 1
     assert [own.auto_points for own in standings(course).students] == [36, 36]
 

@@ -48,7 +48,7 @@ def configure(c: Config, root: Path) -> None:
     warnings.filterwarnings("ignore", "Object of type <Submitted.*not in session")
     logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     ours = "calaudit_course."
-    c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
+    c.CourseDirectory.root = str(root.resolve())
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
     c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
     c.Autograde.exporter_class = ours + "grading.Autograder"
@@ -56,10 +56,7 @@ def configure(c: Config, root: Path) -> None:
     c.Autograde.permissions = 644  # Windows could not replace a read-only file.
     c.ExchangeFactory.collect = ours + "platforms.exchange.Collect"
     c.ExchangeFactory.release_feedback = ours + "platforms.exchange.ReleaseFeedback"
-    c.HTMLExporter.preprocessors = [
-        ours + "review.formgrader.Harmless",
-        ours + "review.formgrader.MarkerKey",
-    ]
+    c.HTMLExporter.preprocessors = [ours + "review.formgrader.Page"]
     c.GenerateFeedback.exporter_class = ours + "review.feedback.FeedbackExporter"
 
 
@@ -89,6 +86,11 @@ class Course:
                 f"{folder} is not a course. Make one with: calaudit course init {folder}"
             )
         return course
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        """The course that one of nbgrader's own commands is working on."""
+        return cls(Path(config.CourseDirectory.root))
 
     def load(self, name: str) -> dict[str, Any] | None:
         path = self.root / name
@@ -124,11 +126,6 @@ class Course:
             reason = str(getattr(cause, "orig", error))
             advice = LOCKED if "locked" in reason else "Put that right, and try again."
             raise InputError(f"The gradebook cannot be used: {reason}. {advice}") from None
-
-    def resources(self, student: str) -> dict[str, Any]:
-        """What nbgrader's preprocessors need to know of a submission."""
-        details = {"student": student, "assignment": ASSIGNMENT, "notebook": NOTEBOOK}
-        return {"nbgrader": details | {"db_url": self.folders().db_url}}
 
     def source(self, assignment: str = ASSIGNMENT) -> Path:
         return self.root / "source" / assignment

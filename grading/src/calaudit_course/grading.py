@@ -21,7 +21,6 @@ from calaudit.show.progress import progress
 
 from .authoring.bundle import course_wheel
 from .course import ASSIGNMENT, GRADEBOOK_ERRORS, Course
-from .review.feedback import refresh_graded
 from .running import records
 from .running.arrange import arrange
 from .running.credit import late_penalty, record_of, save_failure, save_marks
@@ -126,7 +125,7 @@ def grader_of(course: Course, isolate: bool = True) -> Iterator[Grader]:
 def grade(
     course: Course, *, isolate: bool = True, jobs: int | None = None, force: bool = False
 ) -> int:
-    """Grade what is new or has changed, write the feedback, and count the notebooks run."""
+    """Grade what is new or has changed, and count the notebooks run."""
     if not course.students():
         raise InputError(
             "There are no submissions. Run `calaudit course collect` or `simulate` first."
@@ -140,7 +139,6 @@ def grade(
                 said = grader.save(book, attempt)
                 bar.write(f"[{done}/{len(waiting)}] {attempt.student}: {said}", file=sys.stderr)
                 bar.update()
-    refresh_graded(course)
     return len(waiting)
 
 
@@ -152,7 +150,7 @@ class Autograder(NotebookExporter):
 
     def __init__(self, parent: Autograde, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        self.course = Course(Path(self.config.CourseStep.root))
+        self.course = Course.of(self.config)
         try:
             if parent.coursedir.assignment_id != ASSIGNMENT:
                 raise InputError(f"{ASSIGNMENT} is the only assignment that this course grades.")

@@ -1,22 +1,7 @@
-"""What calaudit's nbgrader preprocessors share."""
+"""What kind of cell a notebook's cell is, and what it printed."""
 
-from pathlib import Path
-
-from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader import utils
-from traitlets import Bool, Unicode
-
-from .course import Course
-
-
-class CourseStep(Preprocessor):
-    enabled = Bool(True).tag(config=True)
-    root = Unicode(help="The course folder.").tag(config=True)
-
-    @property
-    def course(self) -> Course:
-        return Course(Path(self.root))
 
 
 def cell_name(cell: NotebookNode) -> str | None:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from calaudit.reading.files import write
 from calaudit_course.grading import grade
-from calaudit_course.review.feedback import feedback_notebooks, refresh_graded
+from calaudit_course.review.feedback import feedback_notebooks, write_feedback
 from calaudit_course.review.rubric import questions
 from calaudit_course.review.standing import standings
 
@@ -14,8 +14,8 @@ SECRETS = ("HIDDEN", "_expect", "_marks", "[unweighted-ece]", "Key for", "Both c
 
 
 def both(course, student):
-    refresh_graded(course)
-    notebook = feedback_notebooks(course, standings(course))[student].decode()
+    write_feedback(course, found := standings(course))
+    notebook = feedback_notebooks(course, found)[student].decode()
     nbformat.validate(nbformat.reads(notebook, 4))
     return course.feedback(student).read_text(encoding="utf-8"), notebook
 
@@ -63,6 +63,8 @@ def test_ticks_and_comments_do_not_outlive_their_score_or_answer(klass, cli):
     klass.hand_in("ann", q8="Changed.")
     for text in both(klass.course, "ann"):
         assert "35 of 36 so far" in text and "provisional" in text and "Lovely." not in text
+    write(klass.course.submitted("ann"), "A newer upload.")
+    assert all("not been graded" in text for text in both(klass.course, "ann"))
 
 
 def test_a_blank_or_unreadable_notebook_is_shown_no_score(klass, isolate):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from support import need, serving
 
 MATHJAX = Path("/usr/share/javascript/mathjax")  # Debian's libjs-mathjax.
+READY = "window.formgrader?.grades?.loaded && MathJax.loaded"  # It then moves the focus no more.
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
 
     def arrive(number):
         expect(page.get_by_text(f"Submission {number} / 2")).to_be_visible()
-        page.wait_for_function("window.formgrader?.grades?.loaded && MathJax.loaded")
+        page.wait_for_function(READY)
 
     def enter(text, key):
         score.select_text()
@@ -101,13 +102,18 @@ def test_resolve_keeps_the_earlier_mark_when_the_box_is_wrong(page, served):
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"{address}/?token=test")
     resolve = page.locator(".mark-graded:visible")
-    page.goto(f"{address}/formgrader/submissions/{number}/")
-    expect(resolve).to_have_count(1)
+
+    def visit():
+        page.goto(f"{address}/formgrader/submissions/{number}/")
+        page.wait_for_function(READY)
+        expect(resolve).to_have_count(1)
+
+    page.route("**/api/comments?*", lambda route: None, times=1)  # A slow request stops no key.
+    visit()
     page.locator("#q8-cancellation").focus()
     page.keyboard.press("Control+.")  # Passing by confirms nothing.
     page.wait_for_url(lambda url: number not in url)
-    page.goto(f"{address}/formgrader/submissions/{number}/")
-    expect(resolve).to_have_count(1)
+    visit()
     page.locator("#q8-cancellation").select_text()
     page.keyboard.type("35")
     resolve.click()

@@ -39,7 +39,7 @@ def test_marks_are_keyed_kept_saved_and_revised(page, klass, open_pack, cli, tmp
         klass.hand_in(student, q8=klass.awkward, q12="A simulated word or two. " * 40)
     open_pack()
     expect(page.locator("#answer")).to_have_text(klass.awkward.partition("\n")[0])
-    assert page.locator("#answer img").evaluate("picture => picture.naturalWidth") == 1
+    expect(page.locator("#answer img")).to_have_js_property("naturalWidth", 1)
     expect(page.get_by_text("# <b>Roughly</b>.")).to_be_hidden()
     press(page, "n")
     expect(page.get_by_text("# <b>Roughly</b>.")).to_be_visible()

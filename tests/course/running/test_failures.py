@@ -6,7 +6,9 @@ import pytest
 from nbformat import v4
 
 from calaudit.reading.files import write
+from calaudit_course.cli.shared import summarise
 from calaudit_course.grading import grade
+from calaudit_course.running.processes import Process
 
 EXTRA_CELLS = {
     "deaf": "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nsignal.pause()",
@@ -32,7 +34,7 @@ def configure(course, line):
 @pytest.fixture(scope="module")
 def course(new_course, work, isolate):
     course = new_course()
-    configure(course, "c.Run.memory_mb = 1000")
+    configure(course, "c.Run.memory_mb, c.Run.timeout = 1000, None")
     for name in ("dead", "greedy"):
         own = work(course, name)
         own.add(EXTRA_CELLS[name], after="student-id")
@@ -55,8 +57,8 @@ def course(new_course, work, isolate):
 
 
 @pytest.fixture(scope="module")
-def results(course, standing):
-    return standing(course)
+def results(course):
+    return {own.student: own for own in summarise(course).students}
 
 
 @pytest.mark.parametrize(("name", "status"), STATUSES.items())
@@ -77,22 +79,26 @@ def test_the_instructor_is_told_what_needs_attention(results):
     assert "Shares the declared id “shared” with renamed" in own.notes[1]
 
 
-def test_a_timeout_is_run_again_before_it_costs_marks(new_course, work, standing, tmp_path):
-    course, runs = new_course(), tmp_path / "runs"
-    configure(course, "c.Run.timeout = 4")
-    stalled = work(course, "stalled")
-    stalled["q9"].source = (
-        f"import pathlib, time\nruns = pathlib.Path({str(runs)!r})\n"
-        "if not runs.exists(): runs.touch(); time.sleep(60)\n" + stalled["q9"].source
-    )
-    stalled.hand_in("stalled")
-    endless = "def ece(table):\n    import time\n    time.sleep(60)"
-    work(course, "endless", q5=endless).hand_in("endless")
-    assert grade(course, isolate=False) == 2
-    found = standing(course)
-    assert (found["stalled"].auto_points, found["stalled"].notes) == (36, [])
-    assert "q5-ece ran past the time limit." in found["endless"].notes
-    assert (found["endless"].marks["q5-ece"], found["endless"].auto_points) == (0, 34)
+def test_a_timeout_is_run_again_before_it_costs_marks(new_course, work, standing, monkeypatch):
+    """Q9 stalls once, and Q5 never ends. Only those get a short limit, so load does no harm."""
+    course, stalls, do = new_course(), ["import time; time.sleep(600)"], Process.do
+    configure(course, "c.Run.timeout = 99")
+
+    def hurried(process, action, *answer, **details):
+        source = details.get("source", "")
+        assert not source or details["seconds"] == 99
+        if "def judge" in source and stalls:
+            details |= {"source": stalls.pop(), "seconds": 0.3}
+        elif ".ece(" in source:
+            details["seconds"] = 0.3
+        return do(process, action, *answer, **details)
+
+    monkeypatch.setattr(Process, "do", hurried)
+    work(course, "s1", q5="def ece(table):\n    import time\n    time.sleep(600)").hand_in("s1")
+    assert grade(course, isolate=False) == 1
+    own = standing(course)["s1"]
+    assert not stalls and own.notes == ["q5-ece ran past the time limit."]
+    assert (own.marks["q5-ece"], own.auto_points) == (0, 34)
 
 
 def test_a_notebook_that_cannot_be_interrupted_times_out(new_course, work, standing, isolate):

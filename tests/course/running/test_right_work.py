@@ -106,6 +106,7 @@ RIGHT = [
 @pytest.fixture(scope="module")
 def course(new_course, work, isolate):
     course = new_course()
+    course.config.Run.timeout = None  # A slow machine would otherwise add a note.
     for change in [*RIGHT, rigged]:
         change(own := work(course, change.__name__))
         own.hand_in(change.__name__)

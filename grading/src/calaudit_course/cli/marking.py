@@ -50,7 +50,6 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
 def merge(folder: Path, files: tuple[Path, ...], replace: bool) -> None:
     """Put the marks that were saved from packs into the gradebook, and update the feedback."""
     from ..review import merge
-    from ..review.feedback import refresh_graded
     from ..review.standing import standings
 
     course = open_course(folder)
@@ -60,7 +59,7 @@ def merge(folder: Path, files: tuple[Path, ...], replace: bool) -> None:
     print_list("Disagreements, left as they were", done.disagreements)
     if done.disagreements:
         print("To settle them, merge the right file alone with --replace, or use `course mark`.")
-    refresh_graded(course, summarise(course))
+    summarise(course)
 
 
 @click.command()

@@ -46,7 +46,7 @@ def export(
     from ..platforms.owners import MOODLE
     from ..platforms.sheets import read_sheet
     from ..platforms.uploads import load_uploads
-    from ..review import feedback
+    from ..review.feedback import feedback_notebooks
 
     if (column or replace) and not sheet:
         raise InputError("--column and --replace say how to fill a sheet, so they need --sheet.")
@@ -57,15 +57,13 @@ def export(
         raise InputError("There are no submissions to export.")
     theirs = read_sheet(sheet, column) if sheet else None
     found, uploads = summarise(course), load_uploads(course)
-    feedback.refresh_graded(course, found)
 
     files = {out: plain_sheet(found)}
     if theirs:
         filled = fill(theirs, found, uploads, replace)
         files[out] = theirs.content()
     if feedback_zip:
-        notebooks = feedback.feedback_notebooks(course, found)
-        returned = returns.feedback_zip(course, found, uploads, notebooks)
+        returned = returns.feedback_zip(course, found, uploads, feedback_notebooks(course, found))
         files[feedback_zip] = returned.content
     save_exports(course, files)
 

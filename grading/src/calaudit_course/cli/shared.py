@@ -21,10 +21,13 @@ def open_course(folder: Path) -> "Course":
 
 
 def summarise(course: "Course") -> "Standings":
+    """Bring the feedback and the summary up to date, and say how the class stands."""
+    from ..review.feedback import write_feedback
     from ..review.standing import standings
     from ..review.summary import status_line, write_summary
 
     found = standings(course)
+    write_feedback(course, found)
     print(f"Status: {status_line(found)}. The class summary is {write_summary(course, found)}.")
     return found
 

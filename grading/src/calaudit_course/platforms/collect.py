@@ -1,10 +1,10 @@
 """Place each student's notebook in submitted/. It stands until a usable newer one replaces it."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..course import Course
+from ..running.records import sha256
 from ..running.template import Template
 from .handins import HandIn, Notebook, hand_ins
 from .owners import ANONYMOUS, CANVAS, FOLDER
@@ -116,7 +116,7 @@ def _take(course: Course, student: str, own: HandIn, best: Notebook, upload: Upl
     data = best.entry.read()
     place(course, student, data)
     upload.file, upload.modified = best.entry.path, best.entry.modified
-    upload.sha256 = hashlib.sha256(data).hexdigest()
+    upload.sha256 = sha256(data)
     upload.attachment, upload.too_large, upload.notes = best.owner.attachment, False, []
     others = [book for book in own.notebooks if book.fingerprint != best.fingerprint]
     if own.too_large or any(book.contents.worth >= Worth.AN_UNREADABLE_FILE for book in others):

@@ -1,6 +1,5 @@
 """The marks as a plain CSV, and saving what is exported."""
 
-import hashlib
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +8,7 @@ from calaudit.reading.files import check_free, write
 from calaudit.show.sheets import csv_text
 
 from ..course import Course
+from ..running.records import sha256
 from ..running.results import Standings
 
 
@@ -36,12 +36,16 @@ def plain_sheet(found: Standings) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # The mark is for Excel.
 
 
+def exported(course: Course) -> set[str]:
+    """The hash of each file that the course has exported."""
+    return set((course.load("exports.json") or {"sha256": []})["sha256"])
+
+
 def save_exports(course: Course, files: dict[Path, bytes]) -> None:
     """Write all of the files or none. An earlier export is replaced only if it is unedited."""
-    ours = set((course.load("exports.json") or {"sha256": []})["sha256"])
-    ours |= {hashlib.sha256(content).hexdigest() for content in files.values()}
+    ours = exported(course) | set(map(sha256, files.values()))
     for path in files:
-        check_free(path, lambda old: hashlib.sha256(old).hexdigest() in ours)
+        check_free(path, lambda old: sha256(old) in ours)
     course.store("exports.json", sha256=sorted(ours))
     for path, content in files.items():
         write(path, content)

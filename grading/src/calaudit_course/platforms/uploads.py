@@ -1,6 +1,5 @@
 """What each student has handed in. A notebook that is replaced is kept in replaced/."""
 
-import hashlib
 import re
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum
@@ -99,7 +98,7 @@ def held(course: Course, student: str, template: Template) -> Worth:
 
 
 def fingerprint(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:12]
+    return records.sha256(data)[:12]
 
 
 def was_replaced(course: Course, student: str, data: bytes) -> bool:

@@ -11,7 +11,7 @@ from nbformat import NotebookNode, v4
 from calaudit.reading.files import write
 
 from ..course import ASSIGNMENT, Course
-from ..running.results import NOT_GRADED, Standings
+from ..running.results import Standings
 from .display import given_prose, prose
 from .pages import render
 from .result import Part, Result, results
@@ -22,11 +22,10 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # nbgrader addresses feed
 MET = {1: ("✓", "Met"), 0.5: ("½", "Partly met"), 0: ("✗", "Missed")}
 
 
-def refresh_graded(course: Course, found: Standings | None = None) -> None:
-    """Bring every graded student's page up to date with their marks and comments."""
-    found, given = found or standings(course), given_prose(course)
-    graded = [own for own in found.students if own.status != NOT_GRADED]
-    for result in results(course, found, graded):
+def write_feedback(course: Course, found: Standings) -> None:
+    """Bring every student's page up to date with their marks and comments."""
+    given = given_prose(course)
+    for result in results(course, found, found.students):
         path = course.feedback(result.student)
         _update(path, _page(result, given).encode(errors="replace"))
         for name in RECEIPTS:
@@ -36,21 +35,16 @@ def refresh_graded(course: Course, found: Standings | None = None) -> None:
 
 def feedback_notebooks(course: Course, found: Standings) -> dict[str, bytes]:
     """The same feedback as notebooks: the marks first, and then the student's own cells."""
-    graded = [own for own in found.students if own.status != NOT_GRADED]
     given = given_prose(course)
-    return {result.student: _notebook(result, given) for result in results(course, found, graded)}
+    return {own.student: _notebook(own, given) for own in results(course, found, found.students)}
 
 
 class FeedbackExporter(HTMLExporter):
     """Gives `nbgrader generate_feedback` and Formgrader's button the same page."""
 
     @cached_property
-    def course(self) -> Course:
-        return Course(Path(self.config.CourseStep.root))
-
-    @cached_property
     def found(self) -> Standings:
-        return standings(self.course)
+        return standings(Course.of(self.config))
 
     def from_notebook_node(  # type: ignore[override]  # As in HTMLExporter, it gives text.
         self, nb: NotebookNode, resources: dict | None = None, **options: Any
@@ -58,8 +52,8 @@ class FeedbackExporter(HTMLExporter):
         if not resources or resources["nbgrader"]["assignment"] != ASSIGNMENT:
             return super().from_notebook_node(nb, resources, **options)
         own = [s for s in self.found.students if s.student == resources["nbgrader"]["student"]]
-        (result,) = results(self.course, self.found, own)
-        return _page(result, given_prose(self.course)), {**resources, "output_extension": ".html"}
+        (result,) = results(course := Course.of(self.config), self.found, own)
+        return _page(result, given_prose(course)), {**resources, "output_extension": ".html"}
 
 
 def _update(path: Path, content: bytes) -> None:
@@ -68,9 +62,8 @@ def _update(path: Path, content: bytes) -> None:
 
 
 def _page(result: Result, given: set[str]) -> str:
-    return str(
-        render("feedback.html", result=result, given=given, prose=prose, as_typed=as_typed, met=MET)
-    )
+    values = {"given": given, "prose": prose, "as_typed": as_typed, "met": MET}
+    return str(render("feedback.html", result=result, **values))
 
 
 def _notebook(result: Result, given: set[str]) -> bytes:

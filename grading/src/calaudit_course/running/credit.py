@@ -55,7 +55,8 @@ def save_marks(
 def late_penalty(course: Course, student: str) -> None:
     """Bring the penalty into line with the marks and the due date as they are now."""
     step = AssignLatePenalties(config=course.config, log=logging.Logger("late", logging.ERROR))
-    step.preprocess(v4.new_notebook(), course.resources(student))
+    place = {"student": student, "assignment": ASSIGNMENT, "notebook": NOTEBOOK}
+    step.preprocess(v4.new_notebook(), {"nbgrader": place | {"db_url": course.folders().db_url}})
 
 
 def record_of(notebook: NotebookNode, stamp: str, upload: str) -> Record:

@@ -6,8 +6,9 @@ window.MathJax ??= { Hub: { Startup: { signal: { Interest: (start) => setTimeout
 /* Every way of saving a box comes here. Formgrader would save the nearest allowed score. */
 const saveScore = GradeUI.prototype.save;
 GradeUI.prototype.save = function (event) {
-  /* A shortcut saves again even an untouched box, which would Resolve a mark unseen. */
-  if (event.isTrigger) return $.active || $(document).trigger("finished_saving");
+  /* A shortcut saves again even an untouched box, which would Resolve a mark unseen.
+     If its real save is under way, that will say when it has finished. */
+  if (event.isTrigger) return this.$glyph.is(".glyphicon-refresh") || $(document).trigger("finished_saving");
   const most = this.model.get("max_score");
   const allowed = (box, limit) => !box.validity.badInput && box.value >= 0 && box.value <= limit;
   if (allowed(this.$score[0], most) && allowed(this.$extra_credit[0], Infinity)) return saveScore.call(this);
