@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from glob import escape, glob
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 from nbgrader.api import Gradebook, InvalidEntry
@@ -49,6 +52,7 @@ def configure(c: Config, root: Path) -> None:
     logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     ours = "calaudit_course."
     c.CourseDirectory.root = str(root.resolve())
+    _take_literally(c.CourseDirectory.root)
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
     c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
     c.Autograde.exporter_class = ours + "grading.Autograder"
@@ -58,6 +62,14 @@ def configure(c: Config, root: Path) -> None:
     c.ExchangeFactory.release_feedback = ours + "platforms.exchange.ReleaseFeedback"
     c.HTMLExporter.preprocessors = [ours + "review.formgrader.Page"]
     c.GenerateFeedback.exporter_class = ours + "review.feedback.FeedbackExporter"
+
+
+def _take_literally(root: str) -> None:
+    """nbgrader reads the course's path as a pattern, in which `week12 [2027]` matches nothing."""
+    if (escaped := escape(root)) != root:
+        literal = SimpleNamespace(glob=lambda path: glob(path.replace(root, escaped, 1)))  # noqa: PTH207
+        for module in ("utils", "converters.base", "apps.api"):
+            vars(import_module(f"nbgrader.{module}"))["glob"] = literal
 
 
 def _is_not_a_rollback(entry: logging.LogRecord) -> bool:

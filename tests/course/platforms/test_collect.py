@@ -47,6 +47,8 @@ def test_the_worked_notebook_is_taken_and_all_else_is_listed(course, collect, do
         ({"mon/s1.ipynb": "a", "mon/s2.ipynb": "b", "tue/s3.ipynb": "c"}, "different student ids"),
         ({"A/s1/2-audit.ipynb": "a", "A/s2/2-audit.ipynb": "b", "s3.ipynb": "c"}, "different"),
         ({"Section A/s1.ipynb": "a", "Section B/s2.ipynb": "b"}, "like a section"),
+        ({"a/2-audit.ipynb": "a", "Tue 9am/b/2-audit.ipynb": "b"}, "Tue 9am is named like"),
+        ({"a.ipynb": "a", "b.ipynb": "b", "extensions/c.ipynb": "c"}, "extensions is named like"),
         ({"sima_12_345_x.ipynb": "a", "simb_12_346_x.ipynb": "b"}, "two names"),
         ({"hw_12_1_sima.ipynb": "a", "hw_12_1_simb.ipynb": "b"}, "one attachment id"),
         ({"hw_12_2601_x.ipynb": "a", "hw_12_2602_x.ipynb": "b"}, "different student ids"),
@@ -58,6 +60,11 @@ def test_an_unclear_download_changes_nothing(files, cause, course, collect, down
     path = download({name: work(student) for name, student in files.items()})
     assert cause in collect(path, status=2)
     assert course.students() == [] and course.uploads() == {}
+
+
+def test_folders_by_name_may_hold_files_by_id(course, collect, download, work):
+    collect(download({"sima/a.ipynb": work("a"), "simb/b.ipynb": work("b")}))
+    assert course.students() == ["sima", "simb"]
 
 
 @pytest.mark.parametrize("name", [MOODLE, "7.ipynb", "sima_7_500{day}_2-audit.ipynb"])

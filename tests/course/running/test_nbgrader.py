@@ -7,6 +7,7 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 
 from calaudit.reading.files import write
+from calaudit_course.course import Course
 from calaudit_course.grading import grade
 from calaudit_course.running.records import Record
 
@@ -22,13 +23,15 @@ def nbgrader(course, *words, status=0):
 
 @pytest.fixture
 def course(new_course, isolate):
-    course = new_course()
+    folder = new_course().root
+    course = Course.open(folder.rename(folder.with_name("week12 [2027]")))
     with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
         config.write(f"c.Run.isolate = {isolate}\n")
     return course
 
 
-def test_with_no_configuration_the_solution_earns_all_and_a_blank_earns_nothing(course, work):
+def test_with_no_configuration_the_solution_earns_all_and_a_blank_earns_nothing(new_course, work):
+    course = new_course()
     write(course.root / "nbgrader_config.py", "get_config().CourseDirectory.course_id = 'calaudit'")
     work(course, "s1").hand_in("solved")
     blank = (course.release() / "2-audit.ipynb").read_bytes()
@@ -54,14 +57,14 @@ def test_autograde_and_the_button_write_what_grade_writes(course, work, standing
             found = book.find_grade(name, "2-audit", "week12", "s1")
             found.manual_score, found.needs_manual_grade = 5, False
         book.db.commit()
-    course.feedback("s1").unlink()
     assert NbGraderAPI(config=course.config).autograde("week12", "s1")["success"]
     assert standing(course)["s1"].total == 44
     cli("course", "export", course.root, "--out", course.root / "marks.csv")
     assert b"Lost 1" in course.feedback("s1").read_bytes()
 
 
-def test_validate_works_on_the_released_notebook(course, work):
+def test_validate_works_on_the_released_notebook(new_course, work):
+    course = new_course()
     work(course, "s1").hand_in("s1")
     write(course.release() / "solved.ipynb", course.submitted("s1").read_bytes())
     assert "passes all the tests" in nbgrader(course, "validate", course.release() / "solved.ipynb")

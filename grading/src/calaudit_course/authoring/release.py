@@ -33,8 +33,7 @@ class Reason(logging.Handler):
 def release(course: Course) -> dict[str, bytes]:
     """Release both assignments, and return the files of a student's folder.
 
-    nbgrader works on a copy. It would read the course's path as a pattern, in which brackets match
-    nothing, and it would delete the earlier release before it knew that the new one works.
+    nbgrader works on a copy, as it deletes a release before it knows that the new one works.
     """
     _start_gradebook(course)
     with tempfile.TemporaryDirectory() as name:

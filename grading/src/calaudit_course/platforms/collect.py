@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from calaudit.errors import InputError
+
 from ..course import Course
 from ..running.records import sha256
 from ..running.template import Template
+from .export import exported
 from .handins import HandIn, Notebook, hand_ins
 from .owners import ANONYMOUS, CANVAS, FOLDER
 from .uploads import Upload, Worth, held, load_uploads, place, store_uploads, was_replaced
@@ -23,6 +26,8 @@ class Collected:
 
 def collect(course: Course, source: Path, replace: bool = False) -> Collected:
     """With `replace`, a notebook is taken even if it seems older than the one already collected."""
+    if source.is_file() and sha256(source.read_bytes()) in exported(course):
+        raise InputError(f"{source} is this course's own export, and holds no student's work.")
     template, uploads, placed = Template(course), load_uploads(course), 0
     found, unplaced = hand_ins(source, template)
     try:

@@ -52,6 +52,12 @@ class HandIn:
     def best(self) -> Notebook | None:
         return max(self.notebooks, key=Notebook.rank, default=None)
 
+    @property
+    def ids(self) -> dict[str, str]:
+        """Each student id that their work declares, and the file that declares it."""
+        worked = [book for book in self.notebooks if book.contents.worth == Worth.A_WORKED_LAB]
+        return {b.contents.declared_id: b.entry.path for b in worked if b.contents.declared_id}
+
 
 def hand_ins(source: Path, template: Template) -> tuple[list[HandIn], list[str]]:
     """Each student's files, and a line on each file that is of no use."""
@@ -84,9 +90,10 @@ def hand_ins(source: Path, template: Template) -> tuple[list[HandIn], list[str]]
         raise InputError(f"{source} holds no file that names a student.{listed}")
     # Where all begin alike, as in lab_12_20261234_final.ipynb, the names may not be Canvas's.
     alike = len({own.owner.name for own in students.values()}) == 1
+    by_ids = 2 * sum(id_key(own.owner.name) in own.ids for own in students.values())
     for own in students.values():
         if own.owner.platform == FOLDER or (own.owner.platform == CANVAS and alike):
-            _check_one_student(own)
+            _check_one_student(own, named_by_id=by_ids >= len(students))
     return list(students.values()), left
 
 
@@ -110,16 +117,14 @@ def _add(own: HandIn, owner: Owner, entry: Entry, template: Template) -> list[st
     return [line for inner in notebooks for line in _add(own, owner, inner, template)]
 
 
-def _check_one_student(own: HandIn) -> None:
-    """A folder's name may as well be a section's. The ids in its notebooks tell."""
-    worked = [book for book in own.notebooks if book.contents.worth == Worth.A_WORKED_LAB]
-    by_id = {book.contents.declared_id: book.entry.path for book in worked}
-    by_id.pop("", None)
-    name = own.owner.name or own.owner.id
-    if len(by_id) > 1:
-        sign = f"holds work under different student ids ({listing(by_id.values(), most=3)})"
-    elif SECTION.match(name) and id_key(name) not in by_id:
-        sign = "is named like a section"
+def _check_one_student(own: HandIn, named_by_id: bool) -> None:
+    """A folder's name may as well be a section's. The ids, and how others are named, tell."""
+    name, ids = own.owner.name or own.owner.id, own.ids
+    inner = {id_key(part.removesuffix(".ipynb")) for part in own.file.split("/")}
+    if len(ids) > 1:
+        sign = f"holds work under different student ids ({listing(ids.values(), most=3)})"
+    elif id_key(name) not in ids and (SECTION.match(name) or (named_by_id and inner & set(ids))):
+        sign = f"is named like a section, and holds {own.file}"
     else:
         return
     raise InputError(

@@ -72,10 +72,14 @@ class Shell(InteractiveShell):
         """`exit()` ends nothing, so that the answers can still be tested."""
 
 
-class UnusedImports(ast.NodeTransformer):
-    """Inside a function, an import that fails would cost every call. Drop it if it has no use."""
+class Imports(ast.NodeTransformer):
+    """A library that is missing here must not cost the others on its line, or a whole function."""
+
+    def visit_Import(self, node: ast.Import) -> list[ast.Import]:
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
+        self.generic_visit(node)
         used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
         for number, line in enumerate(node.body):
             if isinstance(line, ast.Import | ast.ImportFrom):
@@ -87,5 +91,5 @@ class UnusedImports(ast.NodeTransformer):
 
 def start_shell() -> Shell:
     shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), display_page=True)
-    shell.ast_transformers.append(UnusedImports())
+    shell.ast_transformers.append(Imports())
     return shell
