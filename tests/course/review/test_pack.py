@@ -70,6 +70,8 @@ def test_the_keys_match_the_archive(blank_course):
     rows = panel("q8-cancellation")("tbody")[2]("tr")
     assert [[int(figure.text) for figure in row("data")] for row in rows] == expected
 
+    assert len(panel("q8-cancellation")("tbody", "misses")) == 3
+
     said, missed = panel("q12-statement").text, races.query("0.2 <= probability < 0.8")
     gaps = (missed["won"] - missed["probability"]).groupby(missed["condition"]).mean()
     assert f"dry, 20–80%: too low by {100 * gaps['dry']:.0f} points" in said

@@ -52,12 +52,9 @@ def entries(source: Path) -> tuple[list[Entry], list[str]]:
     """The files of a folder or a zip, and a line on each that cannot be taken."""
     if source.is_dir():
         paths = sorted(path for path in source.rglob("*") if path.is_symlink() or path.is_file())
-        links = [
-            f"{p.relative_to(source)}: a link, which is not followed"
-            for p in paths
-            if p.is_symlink()
-        ]
-        return _wanted([_file(path, source) for path in paths if not path.is_symlink()]), links
+        files = [_file(path, source) for path in paths if not path.is_symlink()]
+        links = [path.relative_to(source) for path in paths if path.is_symlink()]
+        return _wanted(files), [f"{link}: a link, which is not followed" for link in links]
     if not source.is_file():
         raise InputError(f"There is no file or folder {source}.")
     try:
@@ -74,14 +71,8 @@ def zipped(archive: zipfile.ZipFile) -> list[Entry]:
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode("utf-8")
         if not info.is_dir():
-            found.append(
-                Entry(
-                    name.replace("\\", "/"),
-                    info.file_size,
-                    list(info.date_time),
-                    partial(archive.open, info),
-                )
-            )
+            path, opener = name.replace("\\", "/"), partial(archive.open, info)
+            found.append(Entry(path, info.file_size, list(info.date_time), opener))
     return _wanted(found)
 
 

@@ -39,7 +39,7 @@ class Counts:
     n: int
     expected: float
     successes: int
-    contradicted: bool
+    verdict: str
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,8 @@ class Key:
         bins: dict[str, list[Counts]] = {}
         for condition, group in [*self.view["strata"].items(), ("both", self.view["aggregate"])]:
             for row in (row for row in group["bins"] if row["n"]):
-                expected, misses = (
-                    row["n"] * row["mean_probability"],
-                    row["verdict"] == "contradicted",
-                )
-                counts = Counts(condition, row["n"], expected, row["successes"], misses)
+                expected = row["n"] * row["mean_probability"]
+                counts = Counts(condition, row["n"], expected, row["successes"], row["verdict"])
                 bins.setdefault(words.span(row["lower"], row["upper"]), []).append(counts)
         return bins
 

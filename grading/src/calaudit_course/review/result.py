@@ -48,9 +48,7 @@ class Result:
 def results(course: Course, found: Standings, students: list[Standing]) -> Iterator[Result]:
     asked, ledger = questions(course), Ledger.load(course)
     with course.gradebook() as book:
-        overridden = {
-            c for c, grade in entries(book, Grade).items() if grade.manual_score is not None
-        }
+        overridden = {c for c, row in entries(book, Grade).items() if row.manual_score is not None}
         comments = {c: row.manual_comment or "" for c, row in entries(book, Comment).items()}
 
     def part(own: Standing, record: Record, cell: NotebookNode) -> Part:

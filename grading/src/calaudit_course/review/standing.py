@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from nbgrader import utils
 from nbgrader.api import Gradebook, SubmittedNotebook
 
 from calaudit.lab.student import id_key
@@ -12,25 +13,22 @@ from ..running.credit import late_penalty
 from ..running.records import Record, Stamps, gradebook_entries
 from ..running.results import BLANK, COMPLETE, NEEDS_MARKING, NO_ID, Standing, Standings
 from ..running.template import Template
-from ..step import is_test, is_written
+from ..step import is_written
 
 
 def standings(course: Course) -> Standings:
     template, uploads = Template(course), course.uploads()
     stamps = Stamps(course, template)
-    graded = {n: c for n, c in template.cells.items() if is_test(c) or is_written(c)}
+    graded = {name: cell for name, cell in template.cells.items() if utils.is_grade(cell)}
+    points = {name: float(cell.metadata.nbgrader.points) for name, cell in graded.items()}
     written = {name for name, cell in graded.items() if is_written(cell)}
     found = []
     with course.gradebook() as book:
         entries = gradebook_entries(book)
         for student in course.students():
             upload, record = uploads.get(student, {}), Record.load(course, student)
-            own = Standing(
-                student,
-                upload.get("name", ""),
-                upload.get("late", False),
-                list(upload.get("notes", [])),
-            )
+            notes = list(upload.get("notes", []))
+            own = Standing(student, upload.get("name", ""), upload.get("late", False), notes)
             entry = entries.get(student)
             if not record.is_current(stamps.now(student), entry, course.autograded(student)):
                 own.notes.append("New or changed since it was last graded.")
@@ -42,9 +40,7 @@ def standings(course: Course) -> Standings:
                 _add_marks(own, entries[student], record, written)
             found.append(own)
     _note_shared_ids(found)
-    return Standings(
-        found, {n: float(c.metadata.nbgrader.points) for n, c in graded.items()}, written
-    )
+    return Standings(found, points, written)
 
 
 def _update_penalty(course: Course, book: Gradebook, entry: SubmittedNotebook) -> None:

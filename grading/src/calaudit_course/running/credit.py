@@ -1,6 +1,7 @@
 """Save a run: its marks in the gradebook, its notebook in autograded/, and then its record."""
 
 import logging
+import re
 from dataclasses import asdict, replace
 
 import nbformat
@@ -14,7 +15,7 @@ from calaudit.words import listing
 
 from ..authoring.misconceptions import TAG
 from ..course import ASSIGNMENT, NOTEBOOK, Course
-from ..step import cell_name, is_test, is_written, printed
+from ..step import cell_name, is_test, printed
 from .execute import automatic_marks, errors_in, ran_late
 from .failures import FailedRun
 from .records import Earlier, Record, answer_in, declared
@@ -139,19 +140,13 @@ def _remember(grade: Grade, comments: list[Comment], before: Record, now: Record
 
 def _answer_cells(notebook: NotebookNode, test: str) -> list[str]:
     """nbgrader keeps the comment on a test with its answer cell: q5, for the test q5-ece."""
-    names = [
-        str(cell_name(c)) for c in notebook.cells if utils.is_solution(c) and not is_written(c)
-    ]
+    names = [str(cell_name(cell)) for cell in notebook.cells if utils.is_solution(cell)]
     return [name for name in names if test.startswith(f"{name}-")]
 
 
 def _enrol(course: Course, book: Gradebook, student: str) -> None:
+    student_row = book.update_or_create_student(student)
     if name := course.uploads().get(student, {}).get("name"):
-        # Formgrader puts names into its pages as they are.
-        book.update_or_create_student(
-            student, last_name=name.translate(dict.fromkeys(map(ord, '<>&"')))
-        )
-    else:
-        book.update_or_create_student(student)
+        student_row.last_name = re.sub('[<>&"]', "", name)  # Formgrader's pages would obey these.
     timestamp = course.folders().get_existing_timestamp(str(course.submitted(student).parent))
     book.update_or_create_submission(ASSIGNMENT, student, timestamp=timestamp)

@@ -33,19 +33,15 @@ solutions, the gradebook and your own files, and can use the network."""
 def environment() -> dict[str, str]:
     """The kernel's variables. The instructor's own may hold secrets, so few are passed on."""
     kept = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_")
-    threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-    passed = {name: value for name, value in os.environ.items() if name.startswith(kept)}
-    return (
-        passed
-        | threads
-        | {
-            "NBGRADER_EXECUTION": "autograde",
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # As in a notebook.
-            "PYTHONHASHSEED": "0",  # A set then has the same order in every run.
-            "PYTHONUTF8": "1",
-            "PYTHONUSERBASE": site.getuserbase(),
-        }
-    )
+    return {name: value for name, value in os.environ.items() if name.startswith(kept)} | {
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "NBGRADER_EXECUTION": "autograde",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # As in a notebook.
+        "PYTHONHASHSEED": "0",  # A set then has the same order in every run.
+        "PYTHONUTF8": "1",
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
 
 
 def command(data: list[Path], library: Path | None = None) -> list[str]:
@@ -80,11 +76,9 @@ def obstacle() -> str | None:
         return "bubblewrap (bwrap) is not installed"
     probe = [*command([]), sys.executable, "-c", "import IPython"]
     done = subprocess.run(probe, capture_output=True, text=True, env=environment(), check=False)
-    return (
-        f"bubblewrap could not start Python: {done.stderr.strip()[-300:]}"
-        if done.returncode
-        else None
-    )
+    if done.returncode:
+        return f"bubblewrap could not start Python: {done.stderr.strip()[-300:]}"
+    return None
 
 
 def _python() -> list[str]:
