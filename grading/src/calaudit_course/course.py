@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from glob import escape, glob
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 from nbgrader.api import Gradebook, InvalidEntry
@@ -48,7 +51,8 @@ def configure(c: Config, root: Path) -> None:
     warnings.filterwarnings("ignore", "Object of type <Submitted.*not in session")
     logging.getLogger("tornado.application").addFilter(_is_not_a_rollback)
     ours = "calaudit_course."
-    c.CourseDirectory.root = c.CourseStep.root = str(root.resolve())
+    c.CourseDirectory.root = str(root.resolve())
+    _take_literally(c.CourseDirectory.root)
     c.ClearSolutions.code_stub = {"python": ""}  # Each answer cell brings its own scaffold.
     c.ClearSolutions.text_stub = "*Replace this line with your answer.*"
     c.Autograde.exporter_class = ours + "grading.Autograder"
@@ -56,11 +60,16 @@ def configure(c: Config, root: Path) -> None:
     c.Autograde.permissions = 644  # Windows could not replace a read-only file.
     c.ExchangeFactory.collect = ours + "platforms.exchange.Collect"
     c.ExchangeFactory.release_feedback = ours + "platforms.exchange.ReleaseFeedback"
-    c.HTMLExporter.preprocessors = [
-        ours + "review.formgrader.Harmless",
-        ours + "review.formgrader.MarkerKey",
-    ]
+    c.HTMLExporter.preprocessors = [ours + "review.formgrader.Page"]
     c.GenerateFeedback.exporter_class = ours + "review.feedback.FeedbackExporter"
+
+
+def _take_literally(root: str) -> None:
+    """nbgrader reads the course's path as a pattern, in which `week12 [2027]` matches nothing."""
+    if (escaped := escape(root)) != root:
+        literal = SimpleNamespace(glob=lambda path: glob(path.replace(root, escaped, 1)))  # noqa: PTH207
+        for module in ("utils", "converters.base", "apps.api"):
+            vars(import_module(f"nbgrader.{module}"))["glob"] = literal
 
 
 def _is_not_a_rollback(entry: logging.LogRecord) -> bool:
@@ -89,6 +98,11 @@ class Course:
                 f"{folder} is not a course. Make one with: calaudit course init {folder}"
             )
         return course
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        """The course that one of nbgrader's own commands is working on."""
+        return cls(Path(config.CourseDirectory.root))
 
     def load(self, name: str) -> dict[str, Any] | None:
         path = self.root / name
@@ -124,11 +138,6 @@ class Course:
             reason = str(getattr(cause, "orig", error))
             advice = LOCKED if "locked" in reason else "Put that right, and try again."
             raise InputError(f"The gradebook cannot be used: {reason}. {advice}") from None
-
-    def resources(self, student: str) -> dict[str, Any]:
-        """What nbgrader's preprocessors need to know of a submission."""
-        details = {"student": student, "assignment": ASSIGNMENT, "notebook": NOTEBOOK}
-        return {"nbgrader": details | {"db_url": self.folders().db_url}}
 
     def source(self, assignment: str = ASSIGNMENT) -> Path:
         return self.root / "source" / assignment
