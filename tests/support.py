@@ -43,10 +43,13 @@ def serving(words, home, monkeypatch):
         [sys.executable, "-m", "calaudit", *words], stderr=subprocess.DEVNULL
     ) as server:
         try:
-            for _ in range(600):
+            for _ in range(1800):
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
+                assert server.poll() is None, "The server ended before it listened."
                 time.sleep(0.1)
+            else:
+                pytest.fail("The server did not listen within three minutes.")
             yield f"http://127.0.0.1:{port}"
         finally:
             for process in [*server.children(recursive=True), server]:
