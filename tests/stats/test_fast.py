@@ -1,5 +1,7 @@
 """The quick counts against the plain ones."""
 
+from functools import reduce
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -24,6 +26,12 @@ def same(ours, theirs):
 def test_tallies(bins):
     same(fast.tally(P, Y, bins, STRATUM, 3), plain.tally(P, Y, bins, STRATUM, 3))
     same(fast.tally_sorted(np.sort(P), np.sort(P[Y]), bins), plain.tally(P, Y, bins)[0])
+
+
+@pytest.mark.parametrize("bins", BINS)
+def test_finer_cuts_add_up_to_the_bins_that_they_came_from(bins):
+    finest = reduce(Bins.cut_by, BINS)
+    same(plain.tally(P, Y, finest).merged(bins.members(finest)), plain.tally(P, Y, bins))
 
 
 def test_the_tally_of_distinct_values():
