@@ -4,6 +4,7 @@ import csv
 
 import nbformat
 
+from calaudit.reading.files import write
 from calaudit_course.authoring.wheel import unzipped
 
 SHEET = """\
@@ -50,7 +51,9 @@ def test_a_total_reaches_the_sheet_and_outlives_a_wrong_file(
     assert name == "=simá_LATE_101_5009_b.ipynb"
     nbformat.validate(nbformat.reads(notebook.decode(), 4))
     assert b"47" in notebook
-    assert "own export" in command("collect", feedback, status=2)
+    write(tmp_path / "unzipped" / name, notebook)
+    for returned in (feedback, tmp_path / "unzipped"):
+        assert "own feedback" in command("collect", returned, status=2)
 
     fresh = tmp_path / "fresh.csv"
     assert "exists" in command("export", "--out", fresh, "--feedback-zip", sheet, status=2)

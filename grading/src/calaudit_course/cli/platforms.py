@@ -40,6 +40,7 @@ def export(
     feedback_zip: Path | None,
 ) -> None:
     """Write the marks as a CSV, or into your own sheet, and bring the feedback up to date."""
+    from ..authoring.wheel import unzipped
     from ..platforms import returns
     from ..platforms.export import plain_sheet, save_exports
     from ..platforms.fill import fill
@@ -58,14 +59,14 @@ def export(
     theirs = read_sheet(sheet, column) if sheet else None
     found, uploads = summarise(course), load_uploads(course)
 
-    files = {out: plain_sheet(found)}
+    files, in_zip = {out: plain_sheet(found)}, {}
     if theirs:
         filled = fill(theirs, found, uploads, replace)
         files[out] = theirs.content()
     if feedback_zip:
         returned = returns.feedback_zip(course, found, uploads, feedback_notebooks(course, found))
-        files[feedback_zip] = returned.content
-    save_exports(course, files)
+        files[feedback_zip], in_zip = returned.content, unzipped(returned.content)
+    save_exports(course, files, in_zip.values())
 
     if theirs:
         scale = f", scaling {found.total_max:g} to {theirs.rows[0].out_of}" if theirs.rows else ""

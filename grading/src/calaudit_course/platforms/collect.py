@@ -1,5 +1,6 @@
 """Place each student's notebook in submitted/. It stands until a usable newer one replaces it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from calaudit.errors import InputError
 from ..course import Course
 from ..running.records import sha256
 from ..running.template import Template
+from .downloads import DAMAGED, entries
 from .export import exported
 from .handins import HandIn, Notebook, hand_ins
 from .owners import ANONYMOUS, CANVAS, FOLDER
@@ -26,8 +28,8 @@ class Collected:
 
 def collect(course: Course, source: Path, replace: bool = False) -> Collected:
     """With `replace`, a notebook is taken even if it seems older than the one already collected."""
-    if source.is_file() and sha256(source.read_bytes()) in exported(course):
-        raise InputError(f"{source} is this course's own export, and holds no student's work.")
+    if _is_feedback(course, source):
+        raise InputError(f"{source} is this course's own feedback, and holds no new work.")
     template, uploads, placed = Template(course), load_uploads(course), 0
     found, unplaced = hand_ins(source, template)
     try:
@@ -41,6 +43,14 @@ def collect(course: Course, source: Path, replace: bool = False) -> Collected:
     finally:
         store_uploads(course, uploads)
     return Collected(placed, len(found) - placed, unplaced)
+
+
+def _is_feedback(course: Course, source: Path) -> bool:
+    """Feedback has the names of the uploads, and would otherwise take their place."""
+    ours, (files, _) = exported(course), entries(source)
+    with suppress(*DAMAGED):
+        return bool(files) and all(sha256(file.read()) in ours for file in files)
+    return False
 
 
 def _update(

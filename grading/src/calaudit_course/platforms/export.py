@@ -1,5 +1,6 @@
 """The marks as a plain CSV, and saving what is exported."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -37,13 +38,13 @@ def plain_sheet(found: Standings) -> bytes:
 
 
 def exported(course: Course) -> set[str]:
-    """The hash of each file that the course has exported."""
+    """The hash of each file that the course has exported, alone or in a zip."""
     return set((course.load("exports.json") or {"sha256": []})["sha256"])
 
 
-def save_exports(course: Course, files: dict[Path, bytes]) -> None:
+def save_exports(course: Course, files: dict[Path, bytes], in_zips: Iterable[bytes]) -> None:
     """Write all of the files or none. An earlier export is replaced only if it is unedited."""
-    ours = exported(course) | set(map(sha256, files.values()))
+    ours = exported(course) | set(map(sha256, [*files.values(), *in_zips]))
     for path in files:
         check_free(path, lambda old: sha256(old) in ours)
     course.store("exports.json", sha256=sorted(ours))
