@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from support import archive
+from support import ROOT, archive
 
 import calaudit
 from calaudit.synthetic import forecaster
@@ -126,6 +126,33 @@ def test_only_the_same_outcomes_make_the_same_cases(stored):
     again = EARLIER.copy()
     again.loc[5, "outcome"] = 0
     assert "held on 960 new cases" in calaudit.check(path, again).statement
+
+
+LOG = pd.read_csv(ROOT / "labs/forecast-log-synthetic-example.csv", dtype=str)
+GROWN = pd.concat([LOG, LOG.head(30).assign(question=lambda log: log.question + " again")])
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        GROWN.sort_values("category"),
+        GROWN.drop(index=50),
+        GROWN.assign(outcome=GROWN.outcome.mask(GROWN.index == 50, "void")),
+        LOG.iloc[::-1, ::-1],
+    ],
+    ids=["sorted", "a row deleted", "an outcome corrected", "reversed, with nothing new"],
+)
+def test_audited_cases_that_were_rearranged_never_pass_as_new(log, stored, file):
+    path = stored(file(LOG.to_csv(index=False)), by="category")
+    with pytest.raises(calaudit.InputError, match="sorted, corrected or deleted"):
+        calaudit.check(path, file(log.to_csv(index=False), "later.csv"))
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 3])
+def test_rows_that_are_equal_by_chance_are_new_cases(decimals, stored):
+    path = stored(forecaster(400).round(decimals), bins=5)
+    for seed, n in enumerate([50, 100, 200, 400, 1000, 2000] * 3, 1):
+        assert calaudit.check(path, forecaster(n, seed=seed).round(decimals)).resolved == n
 
 
 def test_a_later_file_is_read_on_the_stored_scale(stored, file):

@@ -14,7 +14,6 @@ import pandas as pd
 
 from ..errors import InputError
 from ..reading.audited import Audited
-from ..reading.cases import Cases
 from ..reading.files import read_stored
 from ..reading.plan import AuditPlan
 from ..words import listing
@@ -90,9 +89,9 @@ class StoredAudit:
         with self.intact():
             return [origin["sha256"] for origin in self.content["inputs"] if origin["sha256"]]
 
-    def audited_rows(self, later: Cases) -> np.ndarray:
+    def audited(self) -> Audited:
         with self.intact():
-            return Audited(**self.content["audited"]).among(later)
+            return Audited(**self.content["audited"])
 
     def bins(self, view: str, stratum: str) -> dict[float, dict[str, Any]]:
         """One stratum's bin table, by each bin's lower edge."""

@@ -39,6 +39,7 @@ class Cases:
     reference: np.ndarray | None
     row: pd.Index  # Each case's row among all those read, counted from 0.
     unresolved: np.ndarray  # For each row read: is its outcome still to come?
+    checksums: list[int]  # Of the first rows read, so that they can be known again.
     excluded: dict[str, int]
     origins: list[Origin]
     notes: list[str]
@@ -134,6 +135,7 @@ def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
         reference=None if reference is None else reference[take],
         row=rows.frame.index[take],
         unresolved=unresolved,
+        checksums=rows.tables[0].checksums(most_cells=1000),
         excluded=dict(+excluded),
         origins=[table.origin for table in rows.tables],
         notes=columns.notes,

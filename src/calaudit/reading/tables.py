@@ -1,6 +1,7 @@
 """From a file or a DataFrame to a table of cells, whatever the format."""
 
 import io
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,6 +58,11 @@ class Table:
 
     def column(self, name: str) -> pd.Series:
         return self.frame.iloc[:, locate(name, self.header, self.origin.name)]
+
+    def checksums(self, most_cells: int) -> list[int]:
+        """A number for each of the first rows, made from its cells in any order."""
+        rows = self.frame.iloc[: most_cells // len(self.header)].to_numpy(dtype=object)
+        return [zlib.crc32(ascii(sorted(map(str, row))).encode()) for row in rows]
 
 
 def read_table(
