@@ -45,6 +45,11 @@ def _number(value: float, decimals: int) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def word_count(text: str) -> int:
+    """As the student and the marker are both told: "20–40%" is one word, and a bullet is none."""
+    return sum(any(map(str.isalnum, piece)) for piece in text.split())
+
+
 def count(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 

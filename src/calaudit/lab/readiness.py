@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..words import count, listing
+from ..words import count, listing, word_count
 from . import check, history, student
 from .marks import Mistake, unattended, wrapped
 
@@ -81,7 +81,7 @@ def _counted(name: str, question: Written, cell: dict[str, Any] | None, student_
     if cell is None:
         return "✗ Cannot find its answer cell. Keep your text under the question."
     text = "".join(cell["source"]).replace(PLACEHOLDER, "")
-    words = sum(any(map(str.isalnum, piece)) for piece in text.split())
+    words = word_count(text)
     if not words:
         return "✗ Not yet: 0 words. The answer is blank."
     if cell["cell_type"] == "code":

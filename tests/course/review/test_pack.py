@@ -42,6 +42,12 @@ def test_each_unmarked_answer_goes_to_one_marker_by_question_and_archive(cli, kl
     assert "already exists" in said and paths[0].read_bytes() == b"My own page"
 
 
+def test_words_are_counted_as_the_student_was_told(cli, klass, tmp_path):
+    klass.hand_in("ann", q8="- In 20–40%, dry/wet misses cancel: +82 − 77.")
+    cli("course", "pack", klass.course.root, "--out", tmp_path / "packs")
+    assert contents(tmp_path / "packs/marker-1.html")["answers"][0]["words"] == 7
+
+
 def test_nothing_to_pack_or_no_checklist(cli, klass, tmp_path):
     words = "course", "pack", klass.course.root, "--out", tmp_path / "packs"
     assert "No submission has run" in cli(*words, status=2)

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from calaudit.errors import InputError
 from calaudit.reading.files import check_free, write
-from calaudit.words import listing
+from calaudit.words import listing, word_count
 
 from ..course import Course
 from ..running.records import Earlier
@@ -88,7 +88,7 @@ def _cards(
             "digest": answer.digest,
             "archive": answer.archive,
             "html": as_typed(answer.text, answer.attachments, new),
-            "words": length,
+            "words": word_count(answer.text),
             "asides": "" if answer.asides in answer.text else answer.asides,
             "own": own_what_if(course, answer.student) if is_statement(question.name) else "",
             "draft": round(100 * len(borrowed) / max(length, 1)),
