@@ -19,6 +19,8 @@ environment() { # A folder, and what it holds beside JupyterHub.
     uv pip install --python "$folder" --link-mode copy --compile-bytecode \
         --reinstall-package calaudit --reinstall-package calaudit-course "jupyterhub>=6.1" "$@"
     install -m 644 "$here/nbgrader_config.py" "$folder/etc/jupyter/"
+    install -D -m 644 -t "$folder/share/jupyter/lab/settings" \
+        "$here/../../src/calaudit/lab/jupyter/overrides.json"
 }
 
 # The solutions are in the checkout, the course and calaudit-course. Only the instructor reads them.
