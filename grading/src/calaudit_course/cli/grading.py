@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from calaudit.cli import option
+from calaudit.words import count
 
 from .shared import course_folder, open_course, summarise
 
@@ -22,7 +23,9 @@ def grade(folder: Path, jobs: int | None, force: bool, no_isolation: bool) -> No
 
     course = open_course(folder)
     ran = grading.grade(course, isolate=not no_isolation, jobs=jobs, force=force)
-    print(f"Graded {ran} of {len(course.students())} submissions, and wrote their feedback.")
+    unchanged = len(course.students()) - ran
+    rest = f", and left {unchanged} unchanged" if unchanged else ""
+    print(f"Graded {count(ran, 'submission')}{rest}. The feedback is up to date.")
     summarise(course)
 
 

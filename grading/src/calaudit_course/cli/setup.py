@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from calaudit.cli import PATH, option
+from calaudit.words import count
 
 from .shared import course_folder, open_course
 
@@ -40,7 +41,8 @@ def simulate(folder: Path, students: int | None) -> None:
     """Add simulated submissions: correct ones, and one for each misconception."""
     from ..authoring import simulate
 
-    print(f"Wrote {len(simulate.simulate(open_course(folder), students))} simulated submissions.")
+    names = simulate.simulate(open_course(folder), students)
+    print(f"Wrote {count(len(names), 'simulated submission')}.")
 
 
 @click.command()
