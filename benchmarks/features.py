@@ -119,8 +119,9 @@ def timings(path, options, kind):
     flags = [f"--{name}={one}" for name, value in options.items() for one in np.atleast_1d(value)]
     if kind == "check":
         calaudit.audit(path, **options).save(out)
-        later = pd.read_csv(path)[1:]
-        later.to_csv(path, index=False)
+        earlier = pd.read_csv(path)
+        later = forecaster(len(earlier), seed=1)[["probability", "outcome"]]
+        later.assign(sky=earlier["sky"]).to_csv(path, index=False)
         call, words = lambda: calaudit.check(out, path), ["check", out, path, "--out", f"{out}.csv"]
     elif kind == "apply":
         (repair := calaudit.recalibrate(path, method="platt", **options)).save(out)
