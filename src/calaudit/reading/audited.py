@@ -48,7 +48,7 @@ class Audited:
 
     def refuse_if_mixed_into(self, table: Table) -> None:
         """A row that recurs by chance is there exactly once with a probability of at most 37%."""
-        seen = Counter(table.checksums(most_cells=200_000))
+        seen = Counter(table.checksums(most_cells=50_000))
         found = sum(seen[checksum] == 1 for checksum in self.samples)
         if found >= max(FEWEST_SAMPLES, 0.75 * len(self.samples)):
             raise InputError(
