@@ -35,9 +35,10 @@ def log(rows):
     )[["question", "when", "sky", "age", "price", "cases", "probability", "outcome"]]
 
 
-def plain(rows, strata=2, label=""):
+def plain(rows, strata=2, label="", seed=0):
     names = [f"{label}{number}" for number in range(strata)]
-    return forecaster(rows)[["probability", "outcome"]].assign(sky=np.resize(names, rows))
+    made = forecaster(rows, seed=seed)
+    return made[["probability", "outcome"]].assign(sky=np.resize(names, rows))
 
 
 def with_am_pm(rows):
@@ -119,9 +120,7 @@ def timings(path, options, kind):
     flags = [f"--{name}={one}" for name, value in options.items() for one in np.atleast_1d(value)]
     if kind == "check":
         calaudit.audit(path, **options).save(out)
-        earlier = pd.read_csv(path)
-        later = forecaster(len(earlier), seed=1)[["probability", "outcome"]]
-        later.assign(sky=earlier["sky"]).to_csv(path, index=False)
+        plain(len(pd.read_csv(path)), seed=1).to_csv(path, index=False)
         call, words = lambda: calaudit.check(out, path), ["check", out, path, "--out", f"{out}.csv"]
     elif kind == "apply":
         (repair := calaudit.recalibrate(path, method="platt", **options)).save(out)

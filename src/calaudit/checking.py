@@ -101,14 +101,14 @@ def _later(forecasts: Forecasts, stored: StoredAudit) -> tuple[Forecasts, Cases 
     if cases is None:
         return forecasts, None, 0
     with stored.intact():
-        old = stored.audited().among(cases)
+        old = stored.audited.among(cases)
     repeated = int(old[cases.row].sum())
     if 0 < repeated < len(cases):
         later = forecasts.only(~old)
         return later, later.cases(), repeated
     if repeated or forecasts.table.origin.sha256 in stored.hashes():  # It may be one of several.
         return forecasts, None, len(cases)
-    stored.audited().refuse_if_mixed_into(forecasts.table)
+    stored.audited.refuse_if_mixed_into(forecasts.table)
     return forecasts, cases, 0
 
 

@@ -89,6 +89,7 @@ class StoredAudit:
         with self.intact():
             return [origin["sha256"] for origin in self.content["inputs"] if origin["sha256"]]
 
+    @cached_property
     def audited(self) -> Audited:
         with self.intact():
             return Audited(**self.content["audited"])

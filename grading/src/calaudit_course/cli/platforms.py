@@ -40,7 +40,6 @@ def export(
     feedback_zip: Path | None,
 ) -> None:
     """Write the marks as a CSV, or into your own sheet, and bring the feedback up to date."""
-    from ..authoring.wheel import unzipped
     from ..platforms import returns
     from ..platforms.export import plain_sheet, save_exports
     from ..platforms.fill import fill
@@ -65,7 +64,7 @@ def export(
         files[out] = theirs.content()
     if feedback_zip:
         returned = returns.feedback_zip(course, found, uploads, feedback_notebooks(course, found))
-        files[feedback_zip], in_zip = returned.content, unzipped(returned.content)
+        files[feedback_zip], in_zip = returned.content, returned.files
     save_exports(course, files, in_zip.values())
 
     if theirs:
@@ -77,7 +76,7 @@ def export(
     else:
         print(f"Wrote {out}.")
     if feedback_zip:
-        print(f"Wrote {feedback_zip}, with the feedback of {count(returned.students, 'student')}.")
+        print(f"Wrote {feedback_zip}, with the feedback of {count(len(in_zip), 'student')}.")
         print_list("It has no feedback for", returned.left)
         if any(upload.platform == MOODLE for upload in uploads.values()):
             print("Upload the worksheet before the zip, or Moodle will skip its marks as stale.")

@@ -9,7 +9,7 @@ from calaudit.errors import InputError
 from ..course import Course
 from ..running.records import sha256
 from ..running.template import Template
-from .downloads import DAMAGED, entries
+from .downloads import DAMAGED, Entry, entries
 from .export import exported
 from .handins import HandIn, Notebook, hand_ins
 from .owners import ANONYMOUS, CANVAS, FOLDER
@@ -28,10 +28,11 @@ class Collected:
 
 def collect(course: Course, source: Path, replace: bool = False) -> Collected:
     """With `replace`, a notebook is taken even if it seems older than the one already collected."""
-    if _is_feedback(course, source):
+    files, links = entries(source)
+    if _is_feedback(course, files):
         raise InputError(f"{source} is this course's own feedback, and holds no new work.")
     template, uploads, placed = Template(course), load_uploads(course), 0
-    found, unplaced = hand_ins(source, template)
+    found, unplaced = hand_ins(source, files, links, template)
     try:
         for own in found:
             student = _course_id(own, uploads)
@@ -45,9 +46,9 @@ def collect(course: Course, source: Path, replace: bool = False) -> Collected:
     return Collected(placed, len(found) - placed, unplaced)
 
 
-def _is_feedback(course: Course, source: Path) -> bool:
+def _is_feedback(course: Course, files: list[Entry]) -> bool:
     """Feedback has the names of the uploads, and would otherwise take their place."""
-    ours, (files, _) = exported(course), entries(source)
+    ours = exported(course)
     with suppress(*DAMAGED):
         return bool(files) and all(sha256(file.read()) in ours for file in files)
     return False

@@ -11,7 +11,7 @@ from calaudit.words import listing
 
 from ..running.failures import MAX_UPLOAD
 from ..running.template import Template
-from .downloads import DAMAGED, Entry, entries, inside
+from .downloads import DAMAGED, Entry, inside
 from .owners import CANVAS, FOLDER, Owner, owners
 from .uploads import Contents, Worth, contents, fingerprint
 
@@ -59,7 +59,9 @@ class HandIn:
         return {b.contents.declared_id: b.entry.path for b in worked if b.contents.declared_id}
 
 
-def hand_ins(source: Path, template: Template) -> tuple[list[HandIn], list[str]]:
+def hand_ins(
+    source: Path, found: list[Entry], links: list[str], template: Template
+) -> tuple[list[HandIn], list[str]]:
     """Each student's files, and a line on each file that is of no use."""
 
     def declares(entry: Entry, name: str) -> bool:
@@ -67,7 +69,7 @@ def hand_ins(source: Path, template: Template) -> tuple[list[HandIn], list[str]]
             return contents(entry.read(), template).declared_id == id_key(name)
         return False
 
-    found, left = entries(source)
+    left = list(links)
     students: dict[str, HandIn] = {}
     for entry, owner in zip(found, owners(found, declares), strict=True):
         if not owner:

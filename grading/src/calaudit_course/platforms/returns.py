@@ -12,9 +12,12 @@ from .uploads import Upload
 
 @dataclass(frozen=True)
 class Returns:
-    content: bytes
-    students: int
+    files: dict[str, bytes]  # One for each student, by its name in the zip.
     left: list[str]  # A line on each student whose feedback is not in the zip.
+
+    @property
+    def content(self) -> bytes:
+        return zipped(self.files)
 
 
 def feedback_zip(
@@ -41,7 +44,7 @@ def feedback_zip(
             files[_canvas_name(upload)] = zipped({"feedback.html": page.read_bytes()})
         else:
             left.append(f"{student}: their latest upload is not a notebook. Send them {page}")
-    return Returns(zipped(files), len(files), left)
+    return Returns(files, left)
 
 
 def _moodle_name(upload: Upload) -> str:
