@@ -9,5 +9,5 @@ class Sources(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # `force-include` in pyproject.toml would copy the solutions into an editable install too.
         if version == "standard":
-            for name in ("notebooks", "slides", "rubric.md", "simulated.toml"):
+            for name in ("notebooks", "slides", "stories", "rubric.md", "simulated.toml"):
                 build_data["force_include"][name] = f"calaudit_course/data/{name}"

@@ -21,6 +21,7 @@ from .running.execute import run_solution
 from .running.failures import FailedRun
 from .sources import SOURCES
 from .step import cell_name, is_test, printed
+from .story import Story
 
 STAMP = re.compile(rb'(?<=lab\.start\(archives=\\")\w+')  # As it stands in the notebook's JSON.
 
@@ -54,7 +55,7 @@ def _write_source(course: Course, seed: int | None) -> None:
         for name, path in files_under(KIT / "archives").items():
             write(archives / name, path.read_bytes())
     else:
-        write_archives(archives, seed)
+        write_archives(archives, Story.load(), seed)
     write_sources(course)
     (course.source(PRACTICE) / "archives").mkdir()
     shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")

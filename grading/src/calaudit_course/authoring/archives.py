@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from string import Template
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,18 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from calaudit.auditing import audit
-from calaudit.reading.files import write_new
+from calaudit.reading.files import json_text, write_new
 from calaudit.reading.lock import lock
-from calaudit.reading.plan import AuditPlan
 from calaudit.stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
+from ..story import Story
+
 SEED = 12
-CONDITIONS = ("dry", "wet")
+CONDITIONS = ("first", "second")  # A story gives them their names.
+LOWEST, HIGHEST = (
+    5,
+    94,
+)  # In percent. Beyond these, a supported bin could hold unsupported forecasts.
 TOLERANCE = 0.1
 CLEARANCE = 0.02  # How far an interval's ends stay from the tolerance.
 # Which of the five bins cancel, which condition's probabilities are too high, and which is scarce.
@@ -26,93 +32,146 @@ DESIGNS = list(product(CANCELLING, CONDITIONS, CONDITIONS))
 PLAN = """\
 # Declared before any result was seen.
 format = 1
-event = "car {car} finishes P3 or better"
+event = "$event"
 probability = "probability"
-outcome = "position"
-success = "<= 3"
-failure = ["DNF", "DSQ"]
-positions = 20
-id = "race"
+outcome = "$result_column"
+success = "<= $threshold"
+failure = ["$code1", "$code2"]
+positions = $worst
+id = "$id_column"
 by = ["condition"]
-levels = ["dry", "wet"]
-bins = {bins}
+levels = ["$first", "$second"]
+bins = $bins
 tolerance = 0.1
 limits = ["The archive is synthetic."]
 """
 CARD = """\
-# Data card: {title}
+# Data card: $title
 
-**This archive is synthetic.** No race, car or model in it is real. A seeded program placed its
-outcomes to make a teaching point, so its frequencies are tidier than chance would leave them.
+**This archive is synthetic.** No $case or model in it is real. A program placed its outcomes to
+make a teaching point, so its frequencies are tidier than chance would leave them.
 
-{about}
+$about
 
-| Column | Known | Meaning |
+| Column | When it is known | Meaning |
 |---|---|---|
-| `race` | before the start | the case: one row for each race |
-| `condition` | before the start | the track as declared: `dry` or `wet` |
-| `probability` | before the start | the model's probability that car {car} finishes P3 or better |
-| `pit_stops` | after the finish | how many stops the car made |
-| `position` | after the finish | the classified position, 1 to 20, or `DNF` or `DSQ` |
+| `$id_column` | $before | the id of the $case, which has one row |
+| `condition` | $before | $condition_meaning: `$first` or `$second` |
+| `probability` | $before | the model's probability that $event |
+| `$hindsight_column` | $after | $hindsight_meaning |
+| `$result_column` | $after | $result_meaning, from 1 to $worst, or the code `$code1` or `$code2` |
 
-A lower position is better. `DNF` (did not finish) and `DSQ` (disqualified) are unclassified. The
-plan, `plan.toml`, counts them as failures, because the car did not finish P3 or better.
-`manifest.json` locks these files: `calaudit verify` checks them.
+In `$result_column`, lower is better: $last_success is a success, and $first_failure is a failure.
+The code `$code1` means “$code1_meaning”, and `$code2` means “$code2_meaning”. The plan,
+`plan.toml`, counts both codes as failures, because the event did not happen.
 """
 
 
 @dataclass(frozen=True)
-class Cell:
+class Group:
     """One condition in one bin."""
 
     condition: str
-    probabilities: np.ndarray
+    probabilities: np.ndarray  # In rising order.
     successes: int
     verdict: str
 
 
-def write_archives(folder: Path, seed: int = SEED) -> None:
-    """Write and lock the lecture's archive, which is always the same, and twelve lab variants."""
-    write_new(folder / "lecture" / "races.csv", _csv(lecture()))
-    about = "`races.csv` holds the lecture model's forecasts for car 14."
-    _finish(folder / "lecture", car=14, bins=10, title="the lecture's archive", about=about)
-    for number, races in enumerate(variants(seed), 1):
-        write_new(folder / "lab" / f"variant-{number:02}.csv", _csv(races))
-    about = (
-        "Each `variant-NN.csv` holds a different model's forecasts for car 27. Your id picks one."
+def write_archives(folder: Path, story: Story, seed: int = SEED) -> None:
+    """Write and lock the lecture's archive, which no seed changes, and the lab's twelve."""
+    words, rng = story.words(), np.random.default_rng(0)
+    _write_set(
+        folder / "lecture",
+        {words["lecture_file"]: _told(_lecture(rng), story, rng)},
+        words,
+        event=story.lecture_event,
+        bins="10",
+        title="the lecture's archive",
+        about=f"`{words['lecture_file']}` holds the forecasts of the lecture's model.",
     )
-    _finish(folder / "lab", car=27, bins=5, title="the lab's archives", about=about)
+    rng = np.random.default_rng([seed, 1])
+    _write_set(
+        folder / "lab",
+        {
+            f"variant-{n:02}.csv": _told(cases, story, rng)
+            for n, cases in enumerate(variants(seed), 1)
+        },
+        words,
+        bins="5",
+        title="the lab's archives",
+        about="Each `variant-NN.csv` holds a different model's forecasts. Your id picks one.",
+    )
 
 
-def lecture() -> pd.DataFrame:
-    """Six stated values, each with 200 dry races 20 points above it and 200 wet ones 20 below."""
-    cells = [
-        Cell(condition, np.full(200, stated / 100), 2 * (stated + gap), CONTRADICTED)
-        for stated in range(25, 76, 10)
-        for condition, gap in zip(CONDITIONS, (20, -20), strict=True)
-    ]
-    return _races(cells, np.random.default_rng(0))
+def _write_set(
+    folder: Path, tables: dict[str, pd.DataFrame], words: dict[str, str], **details: str
+) -> None:
+    """Write some archives with their plan, their data card and the story's words, and lock them."""
+    for name, table in tables.items():
+        write_new(
+            folder / name, table.to_csv(index=False, lineterminator="\n", float_format="%.2f")
+        )
+    write_new(folder / "plan.toml", Template(PLAN).substitute(words | details))
+    write_new(folder / "README.md", Template(CARD).substitute(words | details))
+    write_new(folder / "words.json", json_text({"format": 1, "words": words}))
+    lock(folder)
+
+
+def _told(cases: pd.DataFrame, story: Story, rng: np.random.Generator) -> pd.DataFrame:
+    """The cases as an archive of this story, where each outcome is a result such as "4"."""
+    words, result = story.words(), story.result
+    happened, n = cases["outcome"].to_numpy(), len(cases)
+    number = np.where(
+        happened,
+        rng.integers(1, result.threshold + 1, n),
+        np.minimum(result.threshold + rng.geometric(0.22, n), result.worst),
+    )
+    code = rng.choice(["", *result.failures], n, p=[0.88, 0.11, 0.01])
+    return pd.DataFrame(
+        {
+            words["id_column"]: [f"{words['first_id'][0]}{row:04}" for row in range(1, n + 1)],
+            "condition": cases["condition"].map(words),
+            "probability": cases["probability"],
+            story.hindsight.column: 1 + rng.binomial(3, np.where(happened, 0.2, 0.45)),
+            result.column: np.where(happened | (code == ""), number.astype(str), code),
+        }
+    )
+
+
+def _lecture(rng: np.random.Generator) -> pd.DataFrame:
+    """Six stated values. At each, 200 cases come out 20 points above it, and 200 as far below."""
+    parts = []
+    for stated in range(25, 76, 10):
+        for condition, gap in zip(CONDITIONS, (20, -20), strict=True):
+            outcome = np.zeros(200, dtype=bool)
+            outcome[rng.choice(200, 2 * (stated + gap), replace=False, p=np.full(200, 1 / 200))] = (
+                True
+            )
+            parts.append(_table(condition, np.full(200, stated / 100), outcome))
+    return _shuffled(parts, rng)
 
 
 def variants(seed: int) -> list[pd.DataFrame]:
+    """The cases of twelve archives, one of each design. An unclear one is drawn again."""
     rng = np.random.default_rng(seed)
     found = []
     for number in rng.permutation(len(DESIGNS)):
         while True:
-            cells = _design(rng, *DESIGNS[number])
-            races = _dealt(_races(cells, rng), np.random.default_rng([seed, number]))
-            if _is_clear(races, cells):
-                found.append(races)
+            groups = _design(rng, *DESIGNS[number])
+            parts = [_table(g.condition, g.probabilities, _outcomes(g)) for g in groups]
+            cases = _shuffled(parts, rng)
+            if _is_clear(cases, groups):
+                found.append(cases)
                 break
     return found
 
 
 def _design(
     rng: np.random.Generator, cancelling: tuple[int, ...], too_high: str, scarce: str
-) -> list[Cell]:
+) -> list[Group]:
     others = [b for b in range(5) if b not in cancelling]
     thin = rng.choice(others, size=rng.integers(1, len(others)), replace=False)
-    cells = []
+    groups = []
     for b in range(5):
         n = {
             c: int(rng.integers(230, 300) if c == scarce else rng.integers(290, 380))
@@ -124,58 +183,38 @@ def _design(
         moved = rng.uniform(0.19, 0.21) * max(n.values()) * (b in cancelling)
         skew = (1.6, 1) if b < 2 else (1, 1) if b == 2 else (1, 1.3)  # A hump in the middle.
         for condition in CONDITIONS:
-            hundredths = 20 * b + np.floor(20 * rng.beta(skew[0], skew[1], n[condition]))
-            p = np.clip(hundredths, 1, 99) / 100
+            first, last = max(20 * b, LOWEST), min(20 * b + 19, HIGHEST)
+            steps = np.floor((last - first + 1) * rng.beta(*skew, n[condition]))
+            p = np.sort(first + steps) / 100
             gap = -moved if condition == too_high else moved
             successes = round(p.sum() + gap + rng.uniform(-0.012, 0.012) * len(p))
             verdict = CONTRADICTED if moved else UNDECIDED if len(p) < 25 else SUPPORTED
-            cells.append(Cell(condition, p, int(np.clip(successes, 1, len(p) - 1)), verdict))
-    return cells
+            groups.append(Group(condition, p, int(np.clip(successes, 1, len(p) - 1)), verdict))
+    return groups
 
 
-def _races(cells: list[Cell], rng: np.random.Generator) -> pd.DataFrame:
-    parts = []
-    for cell in cells:
-        p = cell.probabilities
-        happened = np.zeros(len(p), dtype=bool)
-        happened[rng.choice(len(p), cell.successes, replace=False, p=p / p.sum())] = True
-        parts.append(pd.DataFrame({"condition": cell.condition, "probability": p, "top": happened}))
-    races = pd.concat(parts).sample(frac=1, random_state=rng).reset_index(drop=True)
-    top, n = races.pop("top").to_numpy(), len(races)
-    place = np.where(top, rng.integers(1, 4, n), np.minimum(3 + rng.geometric(0.22, n), 20))
-    fate = rng.choice(["", "DNF", "DSQ"], n, p=[0.88, 0.11, 0.01])
-    races.insert(0, "race", [f"R{number:04}" for number in range(1, n + 1)])
-    races["pit_stops"] = 1 + rng.binomial(3, np.where(top, 0.2, 0.45))
-    races["position"] = np.where(top | (fate == ""), place.astype(str), fate)
-    return races
+def _outcomes(group: Group) -> np.ndarray:
+    """Spread a group's successes evenly, so that no part of its bin has a miss of its own.
 
-
-def _dealt(races: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """Deal each cell's probabilities among its races, so that no part of a bin has its own miss."""
-    happened = races["position"].isin(["1", "2", "3"]).to_numpy()
-    stated = races["probability"].to_numpy(copy=True)
-    for _, cell in races.groupby(["condition", np.round(100 * stated) // 20]):
-        rows = cell.index.to_numpy()
-        p, won = np.sort(stated[rows]), happened[rows]
-        succeeds = _spread(p, won.sum())
-        stated[rows[won]] = rng.permutation(p[succeeds])
-        stated[rows[~won]] = rng.permutation(p[~succeeds])
-    return races.assign(probability=stated)
-
-
-def _spread(p: np.ndarray, successes: int) -> np.ndarray:
-    """Which of these rising probabilities succeed: one each time that the expected count rises."""
-    shift = brentq(lambda by: expit(logit(p) + by).sum() - successes, -20, 20)
-    expected = np.cumsum(expit(logit(p) + shift))
+    Going up through the probabilities, a case succeeds each time that the expected count rises.
+    """
+    log_odds = logit(group.probabilities)
+    shift = brentq(lambda by: expit(log_odds + by).sum() - group.successes, -20, 20)
+    expected = np.cumsum(expit(log_odds + shift))
     return np.diff(np.round(expected), prepend=0) > 0
 
 
-def _is_clear(races: pd.DataFrame, cells: list[Cell]) -> bool:
+def _table(condition: str, probability: np.ndarray, outcome: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"condition": condition, "probability": probability, "outcome": outcome})
+
+
+def _shuffled(parts: list[pd.DataFrame], rng: np.random.Generator) -> pd.DataFrame:
+    return pd.concat(parts).sample(frac=1, random_state=rng).reset_index(drop=True)
+
+
+def _is_clear(cases: pd.DataFrame, groups: list[Group]) -> bool:
     """Does the package give the intended verdicts, and would a reader of the diagram agree?"""
-    plan = AuditPlan(
-        outcome="position", success="<= 3", failure=("DNF", "DSQ"), by=("condition",), bins=5
-    )
-    view = audit(races, plan).view
+    view = audit(cases, by="condition", bins=5).view
     bins = view.table.sort_values(["lower", "stratum"])
     stated, low, high = bins["mean_probability"], bins["ci_low"], bins["ci_high"]
     inside = (_reach(bins) < TOLERANCE - CLEARANCE) & view.margin.holds(stated, low, high)
@@ -186,7 +225,7 @@ def _is_clear(races: pd.DataFrame, cells: list[Cell]) -> bool:
     start, end = cancelling["lower"].min(), cancelling["upper"].max()
     ranges = [miss for miss in view.domain.misses if miss.kind == "range"]
     return bool(
-        list(bins["verdict"]) == list(by_eye) == [cell.verdict for cell in cells]
+        list(bins["verdict"]) == list(by_eye) == [group.verdict for group in groups]
         and all(start <= miss.lower and miss.upper <= end for miss in ranges)
         and (pooled["verdict"] == SUPPORTED).all()
         and (_reach(pooled) < TOLERANCE - CLEARANCE).all()
@@ -198,13 +237,3 @@ def _reach(bins: pd.DataFrame) -> np.ndarray:
     """How far each interval reaches from the stated probability."""
     stated = bins["mean_probability"]
     return np.maximum(bins["ci_high"] - stated, stated - bins["ci_low"])
-
-
-def _csv(races: pd.DataFrame) -> str:
-    return races.to_csv(index=False, lineterminator="\n", float_format="%.2f")
-
-
-def _finish(folder: Path, **details: object) -> None:
-    write_new(folder / "plan.toml", PLAN.format(**details))
-    write_new(folder / "README.md", CARD.format(**details))
-    lock(folder)
