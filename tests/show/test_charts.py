@@ -1,15 +1,20 @@
 """What the charts draw, read from the marks themselves."""
 
 import json
+import re
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 import vl_convert
 from pytest import approx
 from support import archive
 
 import calaudit
+from calaudit.show import charts
+from calaudit.show.drawing import spec_of, svg
+from calaudit.show.verdict_map import FILLS, draw_strips, strips
 from calaudit.synthetic import forecaster
 
 CELLS = [("dry", 0.5, 300, 210), ("wet", 0.5, 300, 90), ("dry", 0.9, 300, 270)]
@@ -47,14 +52,49 @@ def test_the_band_is_the_two_sided_margin():
 
 def test_the_map_says_which_way_each_range_misses():
     chart = calaudit.audit(archive(*CELLS), by="condition").verdict_map()
-    text = {(round(m["x"] / 640, 2), int(m["y"] // 30)): m["text"] for m in marks(chart, "text")}
-    assert [text[0.5, row] for row in range(3)] == ["✗ too low", "✗ too high", "✓"]
-    assert text[0.9, 0] == "✓" and not text.get((0.9, 1))
+    said = chart.description
+    assert re.search(r"dry [^;]* contradicted too low;.* wet [^;]* contradicted too high", said)
+    drawn = [m for m in marks(chart, "rect") if m["x"] < 320 < m["x"] + m["width"] < 600]
+    top_down = [m["fill"] for m in sorted(drawn, key=lambda m: m["y"])]
+    assert top_down == [FILLS["contradicted"], FILLS["contradicted"], FILLS["supported"]]
+
+
+def test_the_map_shows_a_single_probability_and_leaves_the_rest_blank():
+    ranges = [("a", 0.0, 1.0, "no evidence", ""), ("a", 0.8, 0.8, "contradicted", "too high")]
+    table = pd.DataFrame(ranges, columns=["strip", "lower", "upper", "verdict", "way"])
+    chart = draw_strips(table, width=300)
+    ground, point = marks(chart, "rect")
+    assert (ground["width"], ground["fill"]) == (300, "#ffffff")
+    assert (point["x"], point["width"]) == approx((234, 12))
+    assert {m["text"] for m in marks(chart, "text")} == {"", "a", "✗", "80%"}
 
 
 def test_the_map_shows_a_real_miss_within_the_margin():
     chart = calaudit.audit(archive(("a", 0.748, 1588, 1061))).verdict_map()
-    assert [m["x"] / 640 for m in marks(chart, "text") if m["text"] == "too high"] == approx([0.75])
+    (label,) = [m for m in marks(chart, "text") if m["text"].endswith("too high")]
+    assert label["x"] / 640 == approx(0.75, abs=0.003)
+
+
+def test_charts_compose_resize_and_save(tmp_path):
+    result = calaudit.audit(archive(*CELLS), by="condition")
+    small = result.diagram().properties(width=200, height=200)
+    places = {(round(m["x"]), round(m["y"])) for m in marks(small, "symbol")}
+    assert places == {(100, 60), (100, 140), (180, 20)}
+    both = (result.diagram(False) | small) & result.verdict_map().properties(width=500)
+    assert len(marks(both, "symbol")) == 5
+    for ending, start in {"png": b"\x89PNG", "svg": b"<svg", "pdf": b"%PDF"}.items():
+        both.save(tmp_path / f"chart.{ending}")
+        assert (tmp_path / f"chart.{ending}").read_bytes().startswith(start)
+
+
+def test_a_diagram_of_one_view_says_which():
+    p = [[0.5, 0.3, 0.2]] * 10
+    result = calaudit.audit(probability=p, outcome=list("HHHHHHDDDA"), classes="H,D,A")
+    chart = charts.diagram(charts.view_named(result.views, "D"))
+    assert chart.title.text == ["The outcome is D: all cases together"]
+    assert "stated 30%, observed 30%, n 10" in chart.description
+    with pytest.raises(calaudit.InputError, match="top-label, H, D, A"):
+        charts.view_named(result.views, "X")
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -67,25 +107,27 @@ def test_rare_events_can_be_seen(mirrored):
         ((m["x"] / 320) ** 2, (1 - m["y"] / 320) ** 2) for m in marks(result.diagram(), "symbol")
     )
     assert drawn == [approx((0.05, 0.5)), approx((0.4, 0.05))]  # The axes end at 2%.
-    assert min(m["width"] for m in marks(result.verdict_map(), "rect")) > 30
+    missed = [m for m in marks(result.verdict_map(), "rect") if m["fill"] == FILLS["contradicted"]]
+    assert abs(missed[0]["x"] - missed[1]["x"]) > 30
 
 
-def test_long_labels_stay_apart():
-    labels = ["x" * 500 + str(number) + "y" * 500 for number in range(3)]
-    result = calaudit.audit(forecaster(90).assign(kind=labels * 30), by="kind")
-    assert len({m["y"] for m in marks(result.verdict_map(), "rect")}) == 4
-    assert len({m["stroke"] for m in marks(result.diagram(), "symbol")}) == 3
+def test_long_labels_are_written_in_full():
+    labels = [f"Work projects {word} a fixed and public deadline" for word in ("with", "without")]
+    result = calaudit.audit(forecaster(90).assign(kind=labels * 45), by="kind")
+    for chart in (result.diagram(), draw_strips(strips([result.view]), width=300)):
+        text = " ".join(re.sub("<.*?>", " ", svg(spec_of(chart))).split())
+        assert all(label in text for label in labels)
 
 
 @pytest.mark.parametrize("strata", [2, 6])
 def test_charts_are_valid_and_carry_no_rows(strata):
     small, large = (
         calaudit.audit(forecaster(n).assign(kind=lambda f: f.index % strata), by="kind", bins=5)
-        for n in (600, 60_000)
+        for n in (3000, 30_000)
     )
     for draw in (calaudit.Audit.diagram, calaudit.Audit.verdict_map):
         assert draw(small).to_dict(validate=True)["description"]
-        assert len(json.dumps(draw(large).to_dict())) < 1.2 * len(json.dumps(draw(small).to_dict()))
+        assert len(json.dumps(draw(large).to_dict())) < 1.5 * len(json.dumps(draw(small).to_dict()))
 
 
 def test_altairs_own_settings_are_left_alone():

@@ -1,50 +1,253 @@
-"""The diagram and the verdict map as Altair charts, for notebooks and slides."""
+"""Reliability diagrams, in plain Altair.
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec
+A chart carries a table of bins, and never the cases. It has no `config` of its own, so you can
+combine it with others (`|`, `&`, `+`), resize it with `.properties`, and `.save` it.
+"""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import altair as alt
+import numpy as np
+import pandas as pd
 
+from ..errors import InputError
+from ..findings.views import View
 from ..stats.margin import Margin
-from .drawing import Spec
-from .specs import diagram as _diagram
-from .specs import verdict_map as _verdict_map
-from .specs.diagram import bin_rows, describe
-from .specs.parts import COLOURS, SHAPES, SIZE
+from ..words import percent, short, span
 
-__all__ = [
-    "COLOURS", "SHAPES", "SIZE", "backdrop", "bin_rows", "describe", "diagram", "reliability",
-    "verdict_map",
-]  # fmt: skip
-P = ParamSpec("P")
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+SHAPES = ["triangle-up", "square", "diamond", "circle", "triangle-down", "cross"]
+INK, BLUE = "#222222", COLOURS[1]
+SIZE, PANEL_SIZE = 320, 160  # In pixels.
+CLOSE_UP_TICKS = [0.0001, 0.0005, 0.002, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1]
+Layers = alt.LayerChart | alt.FacetChart  # What `alt.layer` gives.
 
 
-def as_chart(spec: Spec) -> Any:
-    """Altair's own `from_dict` would take a second to try each part against its whole schema."""
-    own = dict(spec)
-    if "layer" in own:
-        return alt.layer(*map(as_chart, own.pop("layer")), **own)
-    if "hconcat" in own:
-        return alt.hconcat(*map(as_chart, own.pop("hconcat")), **own)
-    if "facet" in own:
-        return alt.FacetChart(spec=as_chart(own.pop("spec")), **own)
-    encoding = own.pop("encoding")
-    return alt.Chart(encoding=alt.FacetedEncoding(**encoding), **own)
+@dataclass(frozen=True)
+class Axes:
+    """The two axes of a diagram. A close-up ends at `top`, and has a square-root scale."""
+
+    top: float = 1
+    close_up: bool = False
+    opposite: bool = False  # The diagram is of the event's not happening.
+
+    @classmethod
+    def near_zero(cls, largest: float, opposite: bool = False) -> "Axes":
+        """Make the axes of a close-up, with a little room above the largest value."""
+        reach = min(max(1.2 * largest, 0.002), 1)
+        return cls(min(tick for tick in CLOSE_UP_TICKS if tick >= reach), True, opposite)
+
+    def x(self, column: str) -> alt.X:
+        title = "Stated chance of not happening" if self.opposite else "Stated probability"
+        return alt.X(f"{column}:Q", title=title, scale=self._scale(), axis=self._axis())
+
+    def y(self, column: str) -> alt.Y:
+        title = "How often it did not happen" if self.opposite else "Observed frequency"
+        return alt.Y(f"{column}:Q", title=title, scale=self._scale(), axis=self._axis())
+
+    def _scale(self) -> alt.Scale:
+        return alt.Scale(domain=[0, self.top], type="sqrt" if self.close_up else "linear")
+
+    def _axis(self) -> alt.Axis:
+        ticks = [0, 0.2, 0.4, 0.6, 0.8, 1]
+        if self.close_up:
+            ticks = [0, *(tick for tick in CLOSE_UP_TICKS if self.top / 60 <= tick <= self.top)]
+        return alt.Axis(format=".2~%", values=ticks, labelOverlap="greedy", labelFlush=False)
 
 
-def for_altair(draw: Callable[P, Spec]) -> Callable[P, Any]:
-    @wraps(draw)
-    def chart(*args: P.args, **kwargs: P.kwargs) -> Any:
-        return as_chart(draw(*args, **kwargs))
-
-    return chart
+WHOLE = Axes()
 
 
-diagram = for_altair(_diagram.diagram)
-reliability = for_altair(_diagram.reliability)
-verdict_map = for_altair(_verdict_map.verdict_map)
+def view_named(views: dict[str, View], name: object) -> View:
+    """Pick one of an audit's views by its name. With no name, pick the main one."""
+    if name is None:
+        return next(iter(views.values()))
+    if str(name) not in views:
+        raise InputError(f"There is no view named {name!r}. The views are: {', '.join(views)}.")
+    return views[str(name)]
 
 
-def backdrop(margin: Margin | None) -> list[alt.Chart]:
-    return [as_chart(layer) for layer in _diagram.backdrop(margin)]
+def diagram(view: View, stratified: bool = True) -> Layers:
+    """Draw a view's bins. If every probability is near 0% or near 100%, draw that end close up."""
+    p = view.event.p
+    stratified = stratified and bool(view.strata)
+    end = rare_end(view)
+    if (end == 0 and p.max() < 0.2) or (end == 1 and p.min() > 0.8):
+        return close_up(view, stratified, opposite=end == 1)
+    bins = view.table if stratified else view.aggregate.bins
+    return reliability(bins, title_of(view, stratified), view.margin)
+
+
+def rare_end(view: View) -> int | None:
+    """Say which end, 0 or 1, has over a third of the forecasts within ten points of it, if any."""
+    near_zero, near_one = np.mean(view.event.p <= 0.1), np.mean(view.event.p >= 0.9)
+    if max(near_zero, near_one) <= 1 / 3:
+        return None
+    return 0 if near_zero >= near_one else 1
+
+
+def close_up(view: View, stratified: bool, opposite: bool = False) -> Layers:
+    """Draw the forecasts up to 20% in finer parts or, if `opposite`, those from 80%."""
+    parts = view.part_table(stratified)
+    if opposite:
+        parts = parts.assign(
+            lower=1 - parts["upper"],
+            upper=1 - parts["lower"],
+            mean_probability=1 - parts["mean_probability"],
+            observed=1 - parts["observed"],
+            ci_low=1 - parts["ci_high"],
+            ci_high=1 - parts["ci_low"],
+        )
+    near = parts[parts["mean_probability"] <= 0.2]
+    axes = Axes.near_zero(near[["mean_probability", "observed"]].to_numpy().max(), opposite)
+    near = near.assign(ci_high=near["ci_high"].clip(upper=axes.top))
+    title = f"{title_of(view, stratified)}, near {'100%' if opposite else '0%'}"
+    return reliability(near, title, view.margin, axes)
+
+
+def title_of(view: View, stratified: bool) -> str:
+    """Name what a diagram shows, such as "By weather" or "The outcome is H: all cases together"."""
+    title = f"by {' / '.join(view.event.by)}" if stratified else "all cases together"
+    if view.event.of_class:
+        title = f"{view.event.text}: {title}"
+    return title[0].upper() + title[1:]
+
+
+def reliability(table: pd.DataFrame, title: str, margin: Margin, axes: Axes = WHOLE) -> Layers:
+    """Draw any table of bins, such as one from `calaudit.reliability_table`.
+
+    Up to three conditions with short names share one panel. Otherwise each has its own.
+    """
+    bins = _for_drawing(table)
+    names = list(bins["stratum"].unique())
+    notes = ["Grey band: the margin." + (" Bars: 95% intervals." if "ci_low" in bins else "")]
+    if axes.close_up:
+        notes.append("The axes are stretched towards 0.")
+    if len(names) == 1 or (len(names) <= 3 and max(map(len, names)) <= 12):
+        chart = _one_panel(bins, margin, axes)
+    else:
+        chart = _panel_for_each(bins, margin, axes)
+        notes += ["Dashed line: stated = observed.", "Above each panel: the cases in each bin."]
+    return chart.properties(title=heading(title, notes), description=describe(bins))
+
+
+def backdrop(margin: Margin | None, axes: Axes = WHOLE) -> list[alt.Chart]:
+    """Draw what lies behind the points: the margin, the diagonal, and the diagonal's label."""
+    p = axes.top * np.linspace(0, 1, 41) ** (2 if axes.close_up else 1)
+    low, high = (margin.low(p), np.minimum(margin.high(p), axes.top)) if margin else (p, p)
+    allowed = alt.Chart(pd.DataFrame({"p": p, "low": low, "high": high}).round(6))
+    band = allowed.mark_area(color="#888", opacity=0.16).encode(
+        axes.x("p"), axes.y("low"), alt.Y2("high")
+    )
+    line = allowed.encode(axes.x("p"), axes.y("p"))
+    diagonal = line.mark_line(color="#666", strokeDash=[5, 4], strokeWidth=1)
+    label = line.transform_filter(alt.datum.p == axes.top).mark_text(
+        text="diagonal: stated = observed", align="right", baseline="bottom", dy=-4, color="#444"
+    )
+    return [band, diagonal, label]
+
+
+def _one_panel(bins: pd.DataFrame, margin: Margin, axes: Axes) -> Layers:
+    names = list(bins["stratum"].unique())
+    base = alt.Chart(bins).encode(axes.x("mean_probability"))
+    bars = base.mark_rule(color=INK, strokeWidth=2).encode(axes.y("ci_low"), alt.Y2("ci_high"))
+    # Several conditions get open shapes, so that one's point cannot hide another's.
+    points = base.mark_point(color=INK, filled=len(names) == 1, size=80, opacity=1).encode(
+        axes.y("observed"), tooltip=["stratum:N", "range:N", "n:Q", "stated:N", "happened:N"]
+    )
+    if len(names) > 1:
+        colour, shape = colour_and_shape("stratum", names)
+        bars, points = bars.encode(colour), points.encode(colour, shape)
+    marks = [bars, points] if "ci_low" in bins else [points]
+    return alt.layer(*backdrop(margin, axes), *marks, _counts(bins), width=SIZE, height=SIZE)
+
+
+def _counts(bins: pd.DataFrame) -> alt.Chart:
+    """Write each bin's number of cases in a small table to the right of the panel."""
+    names = list(bins["stratum"].unique())
+    counts = {(row.lower, row.stratum): f"{row.n:,.0f}" for row in bins.itertuples()}
+    ranges = dict(zip(bins["lower"], bins["range"], strict=True))
+    lines = [["Cases", *names] if len(names) > 1 else ["", "Cases"]]
+    for lower in sorted(ranges, reverse=True):
+        lines.append([ranges[lower], *(counts.get((lower, name), "") for name in names)])
+
+    widths = [14 + 7.5 * max(map(len, column)) for column in zip(*lines, strict=True)]
+    step = 24 if len(lines) <= 14 else 15
+    cells = pd.DataFrame(
+        {"text": text, "right": 6 + right, "down": step * number}
+        for number, line in enumerate(lines)
+        for text, right in zip(line, np.cumsum(widths), strict=True)
+    )
+    table = alt.Chart(cells).mark_text(
+        align="right", baseline="top", dx=alt.expr("datum.right"), dy=alt.expr("datum.down")
+    )
+    return table.encode(x=alt.value("width"), y=alt.value(0), text="text:N")
+
+
+def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.FacetChart:
+    bins = bins.assign(stratum=bins["stratum"].map(wrapped(bins["stratum"].unique(), 22)))
+    base = alt.Chart().encode(axes.x("mean_probability"))
+    layers = backdrop(margin, axes)[:2]
+    if "ci_low" in bins:
+        layers.append(base.mark_rule(color=BLUE).encode(axes.y("ci_low"), alt.Y2("ci_high")))
+    layers.append(base.mark_point(color=BLUE, filled=True, opacity=1).encode(axes.y("observed")))
+    counts = alt.Chart().mark_text(angle=270, align="left", fontSize=10)
+    layers.append(counts.encode(axes.x("middle"), y=alt.value(-4), text="n:Q"))
+
+    bins["middle"] = ((bins["lower"] + bins["upper"]) / 2).clip(upper=axes.top)
+    header = alt.Header(labelExpr=r"split(datum.value, '\n')", labelFontWeight="bold")
+    in_order = alt.EncodingSortField("order", op="min")
+    panel = alt.layer(*layers, data=bins, width=PANEL_SIZE, height=PANEL_SIZE)
+    panels = panel.facet(
+        alt.Facet("stratum:N", title=None, sort=in_order, header=header), columns=4
+    )
+    return panels.resolve_axis(x="independent")
+
+
+def _for_drawing(table: pd.DataFrame) -> pd.DataFrame:
+    """Keep the columns that a diagram draws, and add the texts that it shows."""
+    drawn = ["stratum", "lower", "upper", "n", "mean_probability", "observed", "ci_low", "ci_high"]
+    bins = table.filter(drawn).round(6)
+    bins["stratum"] = bins["stratum"].astype(str) if "stratum" in bins else "all"
+    bins["order"] = pd.factorize(bins["stratum"])[0]
+    bins["range"] = list(map(span, bins["lower"], bins["upper"]))
+    bins["stated"] = bins["mean_probability"].map(percent)
+    bins["happened"] = bins["observed"].map(percent)
+    return bins
+
+
+def describe(bins: pd.DataFrame) -> str:
+    """Put a diagram's first twenty points into words, for readers who cannot see it."""
+    points = [
+        f"{row.stratum} stated {row.stated}, observed {row.happened}, n {row.n:.0f}"
+        for row in bins.head(20).itertuples()
+    ]
+    return f"Reliability diagram. {'; '.join(points)}{'; and more' if len(bins) > 20 else ''}."
+
+
+def heading(title: str, notes: list[str]) -> alt.Title:
+    """Make a chart's title, with a line under it for each note."""
+    return alt.Title(textwrap.wrap(title, 44), subtitle=notes, anchor="start", offset=8)
+
+
+def colour_and_shape(column: str, names: list[str]) -> tuple[alt.Color, alt.Shape]:
+    """Tell groups apart both by colour and by shape, with one legend."""
+    legend = alt.Legend(title=None, orient="bottom")
+    return (
+        alt.Color(f"{column}:N", scale=alt.Scale(domain=names, range=COLOURS), legend=legend),
+        alt.Shape(f"{column}:N", scale=alt.Scale(domain=names, range=SHAPES), legend=legend),
+    )
+
+
+def wrapped(labels: Iterable[str], width: int) -> dict[str, str]:
+    """Break each label into lines. Only a label of over 120 characters is shortened."""
+    return {label: textwrap.fill(text, width) for label, text in short(labels, 120).items()}
+
+
+def verdict_map(*views: View) -> Layers:
+    from .verdict_map import verdict_map
+
+    return verdict_map(*views, width=900)

@@ -4,6 +4,7 @@ import base64
 import sys
 from typing import Any
 
+import altair as alt
 import vl_convert
 
 VEGA_LITE = "5.21"  # JupyterLab draws version 5, and no later one.
@@ -15,21 +16,31 @@ Spec = dict[str, Any]
 
 
 def house_style(text: int = 12) -> Spec:
+    """Give the Vega-Lite settings for the font, and for text of this size in pixels."""
     return {
         "font": FONT,
         "background": "white",
         "view": {"stroke": None},
-        "title": {"anchor": "start", "fontSize": text + 3, "subtitleFontSize": text, "offset": 8},
+        "title": {"fontSize": text + 3, "subtitleFontSize": text},
         "axis": {"labelFontSize": text, "titleFontSize": text + 1, "gridColor": "#eee"},
-        "legend": {"labelFontSize": text + 1, "orient": "bottom", "labelLimit": 0},
-        "header": {"labelFontSize": text + 1, "labelFontWeight": "bold"},
+        "legend": {"labelFontSize": text + 1},
+        "header": {"labelFontSize": text + 1},
         "text": {"fontSize": text},
     }
 
 
 def spec_of(chart: Any) -> Spec:
-    """An Altair chart's spec. A spec stays as it is."""
-    return chart if isinstance(chart, dict) else chart.to_dict(validate=False)
+    """Write one of our charts out as Vega-Lite, whatever the user has set Altair to do."""
+    if isinstance(chart, dict):
+        return chart
+    with alt.data_transformers.enable("default", max_rows=None), alt.theme.enable("none"):
+        return styled(chart.to_dict(validate=False))
+
+
+def styled(spec: Spec) -> Spec:
+    """Add the house style to a spec, under any settings of its own."""
+    on_white = {"embedOptions": {"theme": None}}  # Or JupyterLab's dark theme would recolour it.
+    return {"usermeta": on_white} | spec | {"config": house_style() | spec.get("config", {})}
 
 
 def can_convert() -> bool:
@@ -61,7 +72,7 @@ def live(spec: Spec) -> dict[str, Any]:
 
 def bundle(spec: Spec, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Live in a running notebook; a picture in a reopened one, in Formgrader and in feedback."""
-    shown = live(spec)
+    shown = live(styled(spec))
     if not can_convert():
         return shown, {}
     shown["image/png"], width = png(shown[LIVE])

@@ -1,8 +1,5 @@
-"""The diagnostics as Altair charts, for the optional notebooks."""
+"""The former name of `extra_charts`."""
 
-from .charts import for_altair
-from .specs import diagnostics
+from .extra_charts import corp_curve, drift_chart, staking_chart
 
-corp_curve = for_altair(diagnostics.corp_curve)
-drift_chart = for_altair(diagnostics.drift_chart)
-staking_chart = for_altair(diagnostics.staking_chart)
+__all__ = ["corp_curve", "drift_chart", "staking_chart"]
