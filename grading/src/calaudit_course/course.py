@@ -20,6 +20,8 @@ from traitlets.config import Config, PyFileConfigLoader
 from calaudit.errors import InputError
 from calaudit.reading.files import json_text, read_stored, write
 
+from .story import Story
+
 ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
 FORMAT = 2  # Of the course's own files. `migration.py` brings format 1 up to date.
 GRADEBOOK_ERRORS = (DatabaseError, InvalidEntry)  # nbgrader raises the second for a failed write.
@@ -123,6 +125,12 @@ class Course:
             return PyFileConfigLoader(path.name, str(self.root)).load_config()
         except Exception as error:  # It is the instructor's own Python, so any error can come.
             raise InputError(f"{path} does not run. {type(error).__name__}: {error}") from None
+
+    @cached_property
+    def story(self) -> Story:
+        """The story that the course was made in. One from before release 0.3.0 has the default."""
+        told = (self.load("course.json") or {}).get("story")
+        return Story.model_validate(told) if told else Story.load()
 
     def folders(self, assignment: str = ASSIGNMENT) -> CourseDirectory:
         return CourseDirectory(config=self.config, root=str(self.root), assignment_id=assignment)
