@@ -4,15 +4,16 @@ import re
 import shutil
 from pathlib import Path
 
+import nbformat
+from nbformat import NotebookNode
 from nbgrader import utils
 
 from calaudit.errors import InputError
-from calaudit.lab.kit import KIT
 from calaudit.lab.student import stamp
-from calaudit.reading.files import files_under, write
-from calaudit.reading.lock import verify
+from calaudit.reading.files import write
 
-from .authoring.archives import write_archives
+from .authoring.answerable import check_archives, placed_cells
+from .authoring.archives import SEED, write_lab, write_lecture
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
 from .authoring.release import release
@@ -26,11 +27,18 @@ from .story import Story
 STAMP = re.compile(rb'(?<=lab\.start\(archives=\\")\w+')  # As it stands in the notebook's JSON.
 
 
-def init(folder: Path, seed: int | None = None) -> Course:
-    """Make a course from the installed packages. A seed gives it fresh lab archives."""
-    course = Course.create(folder, seed=seed)
+def init(
+    folder: Path, seed: int | None = None, story: Story | None = None, short: bool = False
+) -> Course:
+    """Make a course and its bundle. With no seed, its archives have the public ones' numbers."""
+    story = story or Story.load()
+    course = Course.create(folder, seed=seed, short=short, story=story.model_dump())
     try:
-        _write_source(course, seed)
+        write_lecture(course.source(PRACTICE) / "archives" / "lecture", story)
+        write_lab(course.source() / "archives" / "lab", story, SEED if seed is None else seed)
+        write_sources(course)
+        for name in ("rubric.md", "simulated.toml"):
+            write(course.root / name, (SOURCES / name).read_bytes())
         _publish(course, new_software())
     except BaseException:  # The folder was empty, and half a course would block the next try.
         for entry in course.root.iterdir():
@@ -45,28 +53,15 @@ def init(folder: Path, seed: int | None = None) -> Course:
 def bundle(course: Course) -> Path:
     """Release what is in source/ again, with the code that the course began with."""
     software = kept_software(course)
+    notebook = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
+    check_archives(course.source() / "archives" / "lab", notebook, course.story)
     _name_the_archives(course)
     return _publish(course, software)
-
-
-def _write_source(course: Course, seed: int | None) -> None:
-    archives = course.source() / "archives"
-    if seed is None:
-        for name, path in files_under(KIT / "archives").items():
-            write(archives / name, path.read_bytes())
-    else:
-        write_archives(archives, Story.load(), seed)
-    write_sources(course)
-    (course.source(PRACTICE) / "archives").mkdir()
-    shutil.move(archives / "lecture", course.source(PRACTICE) / "archives" / "lecture")
-    for name in ("rubric.md", "simulated.toml"):
-        write(course.root / name, (SOURCES / name).read_bytes())
 
 
 def _name_the_archives(course: Course) -> None:
     """The first cell says which archives it expects, and the instructor may have changed them."""
     path, archives = course.source() / f"{NOTEBOOK}.ipynb", course.source() / "archives" / "lab"
-    verify(archives)
     text = path.read_bytes()
     if (renewed := STAMP.sub(stamp(archives).encode(), text)) != text:
         write(path, renewed)
@@ -78,18 +73,30 @@ def _publish(course: Course, software: Software) -> Path:
 
 
 def _try_solution(course: Course, software: Software) -> None:
-    """Release nothing until the solution earns each test's points, and its parts add up to them."""
+    """Refuse a notebook unless its solution runs with no error, and earns each test's points."""
     try:
         notebook = run_solution(course, software.wheel)
     except FailedRun as failure:
         raise InputError(f"The solution does not run. {failure}") from None
-    for cell in filter(is_test, notebook.cells):
-        earned, points = utils.determine_grade(cell)
-        full = f"Earned {points:g} of {points:g}."
-        adds_up = ".total()" not in cell.source or full in printed(cell)
-        if earned != points or not adds_up:
-            errors = [f"{o.ename}: {o.evalue}" for o in cell.outputs if o.output_type == "error"]
+    for place, cell in placed_cells(notebook):
+        errors = [f"{o.ename}: {o.evalue}" for o in cell.get("outputs", []) if "ename" in o]
+        said = " ".join([printed(cell).strip(), *errors]).strip()
+        if missing := re.search(r"name '(\w+)' is not defined", said):
             raise InputError(
-                f"{cell_name(cell)} has points={points:g}, but for the solution it says: "
-                + " ".join([printed(cell).strip(), *errors])
+                f"{place} depends on `{missing[1]}`, which no cell defines. If you deleted the "
+                f"question that defined it, put that back, or change {place} to do without it."
             )
+        if is_test(cell) and not _earns_its_points(cell):
+            points = cell.metadata.nbgrader.points
+            raise InputError(
+                f"{cell_name(cell)} has points={points:g}, but for the solution it says: {said}"
+            )
+        if errors:
+            raise InputError(f"The solution does not run. In {place}, a cell says: {said}")
+
+
+def _earns_its_points(cell: NotebookNode) -> bool:
+    """Did a test give full marks, and do its parts, if it has any, add up to them?"""
+    earned, points = utils.determine_grade(cell)
+    adds_up = ".total()" not in cell.source or f"Earned {points:g} of {points:g}." in printed(cell)
+    return earned == points and adds_up

@@ -1,7 +1,9 @@
-"""Where the notebook sources, the rubric and the slides are."""
+"""Where the notebook sources, the rubric, the stories and the slides are."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-# A wheel carries them inside the package. A checkout has them in grading/.
-SOURCES = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+_DATA = Path(__file__).parent / "data"
+if _DATA.is_dir():  # A wheel carries them all inside the package.
+    SOURCES, SLIDES = _DATA, _DATA / "slides"
+else:  # A checkout has them in grading/ and slides/.
+    SOURCES, SLIDES = _DATA.parents[2], _DATA.parents[3] / "slides"

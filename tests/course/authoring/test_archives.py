@@ -9,7 +9,7 @@ from support import ROOT
 import calaudit
 from calaudit import lab
 from calaudit.reading.files import files_under
-from calaudit_course.authoring.archives import SEED, write_archives
+from calaudit_course.authoring.archives import SEED, write_lab, write_lecture
 from calaudit_course.story import Story
 
 
@@ -28,7 +28,8 @@ def test_the_lecture_archive_cancels_exactly():
 
 @pytest.mark.parametrize("seed", [SEED, 2028])
 def test_each_variant_has_its_own_clear_verdicts(seed, tmp_path):
-    write_archives(tmp_path, Story.load(), seed)
+    write_lecture(tmp_path / "lecture", Story.load())
+    write_lab(tmp_path / "lab", Story.load(), seed)
     assert (contents(tmp_path) == contents(ROOT / "archives")) == (seed == SEED)
     assert "synthetic" in (tmp_path / "lab/README.md").read_text(encoding="utf-8")
     keys, shares = set(), []

@@ -1,5 +1,9 @@
-"""The seeded generator of the synthetic archives. It places outcomes; it does not draw them."""
+"""The seeded generator of the synthetic archives. It places outcomes; it does not draw them.
 
+Run `python -m calaudit_course.authoring.archives` in a checkout to regenerate archives/.
+"""
+
+import shutil
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -15,6 +19,7 @@ from calaudit.reading.files import json_text, write_new
 from calaudit.reading.lock import lock
 from calaudit.stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
+from ..sources import SOURCES
 from ..story import Story
 
 SEED = 12
@@ -77,30 +82,30 @@ class Group:
     verdict: str
 
 
-def write_archives(folder: Path, story: Story, seed: int = SEED) -> None:
-    """Write and lock the lecture's archive, which no seed changes, and the lab's twelve."""
+def write_lecture(folder: Path, story: Story) -> None:
+    """Write and lock the lecture's archive. Its numbers are the same in every course."""
     words, rng = story.words(), np.random.default_rng(0)
-    _write_set(
-        folder / "lecture",
-        {words["lecture_file"]: _told(_lecture(rng), story, rng)},
-        words,
-        event=story.lecture_event,
-        bins="10",
-        title="the lecture's archive",
-        about=f"`{words['lecture_file']}` holds the forecasts of the lecture's model.",
-    )
+    name = words["lecture_file"]
+    card = {
+        "title": "the lecture's archive",
+        "about": f"`{name}` holds the forecasts of the lecture's model.",
+    }
+    tables = {name: _told(_lecture(rng), story, rng)}
+    _write_set(folder, tables, words, event=story.lecture_event, bins="10", **card)
+
+
+def write_lab(folder: Path, story: Story, seed: int = SEED) -> None:
+    """Write and lock the lab's twelve archives."""
     rng = np.random.default_rng([seed, 1])
-    _write_set(
-        folder / "lab",
-        {
-            f"variant-{n:02}.csv": _told(cases, story, rng)
-            for n, cases in enumerate(variants(seed), 1)
-        },
-        words,
-        bins="5",
-        title="the lab's archives",
-        about="Each `variant-NN.csv` holds a different model's forecasts. Your id picks one.",
-    )
+    card = {
+        "title": "the lab's archives",
+        "about": "Each `variant-NN.csv` holds a different model's forecasts. Your id picks one.",
+    }
+    tables = {
+        f"variant-{number:02}.csv": _told(cases, story, rng)
+        for number, cases in enumerate(variants(seed), 1)
+    }
+    _write_set(folder, tables, story.words(), bins="5", **card)
 
 
 def _write_set(
@@ -237,3 +242,9 @@ def _reach(bins: pd.DataFrame) -> np.ndarray:
     """How far each interval reaches from the stated probability."""
     stated = bins["mean_probability"]
     return np.maximum(bins["ci_high"] - stated, stated - bins["ci_low"])
+
+
+if __name__ == "__main__":
+    for name, write_set in (("lecture", write_lecture), ("lab", write_lab)):
+        shutil.rmtree(SOURCES.parent / "archives" / name)
+        write_set(SOURCES.parent / "archives" / name, Story.load())

@@ -9,16 +9,25 @@ from calaudit.words import count
 
 from .shared import course_folder, open_course
 
+story_option = option(
+    "--story",
+    metavar="NAME_OR_FILE",
+    help="What the lab is about: racing (the default), hospital, invoices, or your own story file.",
+)
+
 
 @click.command()
 @course_folder
 @option("--seed", type=click.IntRange(0), metavar="N", help="Generate fresh lab archives.")
-def init(folder: Path, seed: int | None) -> None:
+@story_option
+@option("--short", is_flag=True, help="Make the 50-minute lab, which has fewer questions.")
+def init(folder: Path, seed: int | None, story: str | None, short: bool) -> None:
     """Make a configured course, and a student bundle for a learning platform."""
     from .. import setup
     from ..authoring.bundle import BUNDLE
+    from ..story import DEFAULT, Story
 
-    setup.init(folder, seed)
+    setup.init(folder, seed, Story.load(story or DEFAULT), short)
     print(f"Made the course. Give students {folder / BUNDLE}, and keep the rest private.")
 
 
@@ -47,12 +56,14 @@ def simulate(folder: Path, students: int | None) -> None:
 
 @click.command()
 @option("--out", type=PATH, required=True, metavar="FILE")
-def slides(out: Path) -> None:
+@story_option
+def slides(out: Path, story: str | None) -> None:
     """Build the lecture deck as one offline HTML file."""
     from ..authoring.slides import save_deck
+    from ..story import DEFAULT, Story
 
-    save_deck(out)
-    print(f"Wrote {out}. Press S for speaker notes; add ?print-pdf to its address to print.")
+    save_deck(out, Story.load(story or DEFAULT))
+    print(f"Wrote {out}. Open it in a browser, where S shows the speaker notes.")
 
 
 COMMANDS = [init, bundle, simulate]
