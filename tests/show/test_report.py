@@ -10,9 +10,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
+from support import ROOT, archive
 
 import calaudit
+from calaudit.show import figures, report, tables
 from calaudit.synthetic import forecaster
 
 LOG = ROOT / "labs/forecast-log-synthetic-example.csv"
@@ -33,33 +34,74 @@ def test_the_report(cli, audit_json, tmp_path):
     assert manifest["inputs"][0]["sha256"] == hashlib.sha256(LOG.read_bytes()).hexdigest()
     assert manifest["files"].keys() == {"report.html", "statement.md", "bins.csv", "audit.json"}
     assert pd.read_csv(one / "bins.csv").groupby("stratum").n.sum()["(all)"] == 150
-    order = [
-        "overconfident",
-        "Verdict map",
-        "Reliability diagram",
-        "Domain of validity",
-        "Drift",
-        "repair help",
-        "excluded</h2>",
-    ]
+    order = ["overconfident", "Reliability diagram", "Verdict map", "<details", "Brier", "Drift"]
     places = [files["report.html"].decode().index(part) for part in order]
     assert places == sorted(places)
 
     cli("verify", one)
     assert "other files" in cli("audit", ROOT / "tests/inputs/words.csv", "--out", one, status=2)
-    cli("audit", LOG, "--out", other, "--limits", "Mine.")
-    assert "limits of your own" in cli("audit", LOG, "--out", other, status=2)
-    cli("audit", LOG, "--out", one)
-    assert b"Drift" not in (one / "report.html").read_bytes()
     (one / "statement.md").write_bytes(b"My own words.")
     assert "already exists" in cli("audit", LOG, *OPTIONS, "--out", one, status=2)
     assert (one / "statement.md").read_bytes() == b"My own words."
 
 
-def test_staking_is_shown_only_where_a_repair_wins(tmp_path):
-    for confidence, shown in ((1, False), (2.5, True)):
-        result = calaudit.audit(forecaster(1000, confidence=confidence), reference="market")
-        assert (b"no claim of profit" in result.save(tmp_path).read_bytes()) == shown
+def test_saving_keeps_each_earlier_domain(tmp_path, capsys):
+    folder, stored = tmp_path / "report", []
+    for n in (10, 20, 20, 30):  # The same audit, saved again, leaves no copy.
+        calaudit.audit(forecaster(n)).save(folder)
+        stored.append((folder / "audit.json").read_bytes())
+    kept = sorted(folder.glob("*/audit.json"))
+    assert [path.read_bytes() for path in kept] == stored[:2]
+    assert re.findall(r"kept in (.*)\.", capsys.readouterr().err) == [str(p.parent) for p in kept]
+    assert "report.html" in calaudit.lock.verify(folder / "earlier-1")
+
+
+@pytest.mark.parametrize(
+    ("cells", "title"),
+    [
+        ([("a", 0.5, 300, 210), ("b", 0.5, 300, 90)], "By condition"),
+        ([("a", 0.5, 300, 90), ("b", 0.5, 300, 90)], "All cases together"),
+        ([("a", 0.01, 900, 40), ("a", 0.5, 20, 10)], "All cases together, near 0%"),
+        ([(name, 0.5, 100, 15 if name == "e" else 50) for name in "abcde"], "By condition: e"),
+    ],
+)
+def test_the_first_diagram_shows_the_finding(cells, title):
+    view = calaudit.audit(archive(*cells), by="condition").view
+    assert figures.finding(view).title.text == [title]
+
+
+def test_the_first_diagram_is_of_the_view_with_the_miss():
+    cases = archive(("a", 0.5, 300, 210), ("b", 0.5, 300, 90)).assign(coin=lambda f: f.index % 2)
+    views = calaudit.audit(cases, each=["coin", "condition"]).views
+    assert figures.leading_view(list(views.values())) is views["condition"]
+
+
+def test_a_contrast_does_not_blame_the_condition_that_is_right():
+    cases = archive(("right", 0.5, 2000, 1000), ("wrong", 0.5, 2000, 700))
+    view = calaudit.audit(cases, by="condition").view
+    assert "right" not in set(tables.misses(view)["condition"])
+    assert "too" not in tables.contrasts(view).to_string()
+
+
+def test_the_report_says_what_to_use_where_a_repair_wins():
+    page = report.page(calaudit.audit(archive(("a", 0.9, 400, 292))))
+    assert re.search(r"says</th><th>90%</th>.*?<td>use</td><td>73%</td>", page, re.DOTALL)
+    assert "says</th>" not in report.page(calaudit.audit(archive(("a", 0.9, 40, 36))))
+
+
+def test_no_chart_gives_a_single_row_away():
+    made = forecaster(120).assign(day=lambda f: f.index)
+    detail = calaudit.audit(made, time="day").further.views["event"]
+    ends = [window.end for window in detail.drift]
+    assert ends[-1] == 120 and np.diff(ends).min() >= 10
+    assert list(detail.middle) == list(np.sort(made.probability)[[9, -10]])
+
+
+def test_the_notebook_view_has_diagrams_and_no_scores():
+    result = calaudit.audit(archive(("a", 0.5, 300, 210), ("b", 0.5, 300, 90)), by="condition")
+    shown = result._repr_html_()
+    assert shown.count('alt="Reliability diagram') == 2 and "<li>" in shown
+    assert not re.search("Brier|log loss|ECE", re.sub(r'src="[^"]*"', "", shown))
 
 
 def test_users_text_stays_text_and_the_page_is_offline(tmp_path, page):
@@ -69,12 +111,12 @@ def test_users_text_stays_text_and_the_page_is_offline(tmp_path, page):
         "{{7*7}} [a](b) \"'\\",
     ]
     made = forecaster(90).assign(kind=labels * 30)
-    report = calaudit.audit(
-        made, by="kind", event="</title><script>document.title=1</script>"
-    ).save(tmp_path)
-    page.goto(report.as_uri())
+    saved = calaudit.audit(made, by="kind", event="</title><script>document.title=1</script>").save(
+        tmp_path
+    )
+    page.goto(saved.as_uri())
     assert page.title().endswith("</script>") and not page.outside
-    assert all(label in page.inner_text("body") for label in labels)
+    assert all(label in page.text_content("body") for label in labels)
     assert page.evaluate(
         "[...document.images].every(image => image.naturalWidth > 100 && image.alt)"
     )
@@ -92,32 +134,28 @@ def test_degenerate_archives_get_a_report(rows, file, tmp_path):
 def test_each_limit_of_your_own_stands_apart(tmp_path, page):
     result = calaudit.audit(LOG, by="category", limits=["I pick the questions", "Sport only"])
     page.goto(result.save(tmp_path).as_uri())
-    assert "\nI pick the questions.\nSport only." in page.inner_text("dl")
+    assert {"I pick the questions.", "Sport only."} <= set(page.locator("li").all_inner_texts())
     assert "['" not in page.inner_text("body")
 
 
-def test_a_phone_shows_charts_at_full_size_and_the_verdicts_without_scrolling(tmp_path, page):
-    made = forecaster(3000, confidence=2).assign(kind=lambda f: f.index % 5, day=lambda f: f.index)
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.goto(
-        calaudit.audit(made, by="kind", time="day", reference="market").save(tmp_path).as_uri()
-    )
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert (
-        page.evaluate("Math.min(...[...document.images].map(i => i.width / i.naturalWidth))") > 0.85
-    )
-    assert page.locator("figure").count() >= 5  # A page can break between two panels.
-    rights = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
-    assert max(page.locator("td.contradicted").evaluate_all(rights)) <= 390
+@pytest.mark.parametrize(("width", "height"), [(390, 800), (1280, 720)])
+def test_the_first_screen_has_the_opening_and_the_diagram(tmp_path, page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    cases = archive(("dry", 0.5, 300, 210), ("wet", 0.5, 300, 90))
+    page.goto(calaudit.audit(cases, by="condition").save(tmp_path).as_uri())
+    diagram = page.locator("img").first.bounding_box()
+    assert diagram["y"] + diagram["height"] <= height
+    assert not page.get_by_text("Murphy").is_visible()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.get_by_text("Murphy").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    scales = page.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")
+    assert min(scales) > 0.85
 
 
-def test_one_stratum_is_drawn_once(tmp_path):
-    text = (
-        calaudit.audit(forecaster(200).assign(kind="a"), by="kind")
-        .save(tmp_path)
-        .read_text("utf-8")
-    )
-    assert text.count('class="diagram"') == 1
+def test_one_stratum_is_drawn_once():
+    view = calaudit.audit(forecaster(200).assign(kind="a"), by="kind").view
+    assert len(figures.diagrams(view)) == 1
 
 
 @pytest.mark.parametrize("strata", [2, 5])
@@ -132,7 +170,7 @@ def test_several_classes_have_one_headline_and_a_fold_for_each_view(tmp_path, pa
     result = calaudit.audit(probability=p, outcome=["H", "D", "A"] * 100, classes="H,D,A")
     page.goto(result.save(tmp_path).as_uri())
     assert page.inner_text(".headline") == result.headline
-    assert page.locator("details:not([open]) > summary b").all_inner_texts() == list(result.views)
+    assert page.locator("body > details > summary b").all_inner_texts()[:-1] == list(result.views)
 
 
 def test_with_clusters_the_report_says_what_it_leaves_out(tmp_path):

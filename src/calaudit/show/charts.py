@@ -5,7 +5,7 @@ combine it with others (`|`, `&`, `+`), resize it with `.properties`, and `.save
 """
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import altair as alt
@@ -70,28 +70,38 @@ def view_named(views: dict[str, View], name: object) -> View:
     return views[str(name)]
 
 
-def diagram(view: View, stratified: bool = True) -> Layers:
-    """Draw a view's bins. If every probability is near 0% or near 100%, draw that end close up."""
-    p = view.event.p
+def verdict_map(*views: View) -> Layers:
+    from .verdict_map import verdict_map
+
+    return verdict_map(*views)
+
+
+def diagram(view: View, stratified: bool = True, only: Sequence[str] = ()) -> Layers:
+    """Draw a view's bins, for every condition or `only` for some.
+
+    If every probability is near 0%, or every one near 100%, the diagram is a close-up of that end.
+    """
     stratified = stratified and bool(view.strata)
-    end = rare_end(view)
-    if (end == 0 and p.max() < 0.2) or (end == 1 and p.min() > 0.8):
-        return close_up(view, stratified, opposite=end == 1)
+    if is_all_rare(view):
+        return close_up(view, stratified, only)
     bins = view.table if stratified else view.aggregate.bins
-    return reliability(bins, title_of(view, stratified), view.margin)
+    if only:
+        bins = bins[bins["stratum"].isin(only)]
+    return reliability(bins, title_of(view, stratified, only), view.margin)
 
 
-def rare_end(view: View) -> int | None:
-    """Say which end, 0 or 1, has over a third of the forecasts within ten points of it, if any."""
-    near_zero, near_one = np.mean(view.event.p <= 0.1), np.mean(view.event.p >= 0.9)
-    if max(near_zero, near_one) <= 1 / 3:
-        return None
-    return 0 if near_zero >= near_one else 1
+def is_all_rare(view: View) -> bool:
+    """Say whether every probability is below 20%, or every one above 80%."""
+    return view.event.p.max() < 0.2 or view.event.p.min() > 0.8
 
 
-def close_up(view: View, stratified: bool, opposite: bool = False) -> Layers:
-    """Draw the forecasts up to 20% in finer parts or, if `opposite`, those from 80%."""
+def close_up(view: View, stratified: bool, only: Sequence[str] = ()) -> Layers:
+    """Draw the forecasts up to 20% in finer parts or, if there are more of them, those from 80%."""
     parts = view.part_table(stratified)
+    if only:
+        parts = parts[parts["stratum"].isin(only)]
+    stated = parts["mean_probability"]
+    opposite = bool(parts["n"][stated >= 0.8].sum() > parts["n"][stated <= 0.2].sum())
     if opposite:
         parts = parts.assign(
             lower=1 - parts["upper"],
@@ -102,15 +112,21 @@ def close_up(view: View, stratified: bool, opposite: bool = False) -> Layers:
             ci_high=1 - parts["ci_low"],
         )
     near = parts[parts["mean_probability"] <= 0.2]
-    axes = Axes.near_zero(near[["mean_probability", "observed"]].to_numpy().max(), opposite)
+    axes = Axes.near_zero(
+        near[["mean_probability", "observed"]].to_numpy().max(initial=0), opposite
+    )
     near = near.assign(ci_high=near["ci_high"].clip(upper=axes.top))
-    title = f"{title_of(view, stratified)}, near {'100%' if opposite else '0%'}"
+    title = f"{title_of(view, stratified, only)}, near {'100%' if opposite else '0%'}"
     return reliability(near, title, view.margin, axes)
 
 
-def title_of(view: View, stratified: bool) -> str:
+def title_of(view: View, stratified: bool, only: Sequence[str]) -> str:
     """Name what a diagram shows, such as "By weather" or "The outcome is H: all cases together"."""
     title = f"by {' / '.join(view.event.by)}" if stratified else "all cases together"
+    if len(only) == 1:  # A lone condition has no legend to name it.
+        title += f": {only[0]}"
+    elif only:
+        title += f", {len(only)} of {len(view.strata)}"
     if view.event.of_class:
         title = f"{view.event.text}: {title}"
     return title[0].upper() + title[1:]
@@ -245,9 +261,3 @@ def colour_and_shape(column: str, names: list[str]) -> tuple[alt.Color, alt.Shap
 def wrapped(labels: Iterable[str], width: int) -> dict[str, str]:
     """Break each label into lines. Only a label of over 120 characters is shortened."""
     return {label: textwrap.fill(text, width) for label, text in short(labels, 120).items()}
-
-
-def verdict_map(*views: View) -> Layers:
-    from .verdict_map import verdict_map
-
-    return verdict_map(*views, width=900)

@@ -4,18 +4,21 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..stats.drift import Window
-from ..stats.isotonic import Corp
-from ..stats.kelly import Seasons
+from ..extras.corp import Corp
+from ..extras.drift import Window
+from ..extras.kelly import Seasons
+from ..stats.bins import Bins
 from .charts import BLUE, COLOURS, SIZE, WHOLE, Axes, Layers, backdrop, colour_and_shape, heading
 
 CHANCE = "Blue band: where 95% of calibrated forecasters fall."
 PERCENT = alt.Axis(format=".2~%", tickCount=5)
 
 
-def histogram(counts: np.ndarray, reach: float = 1) -> alt.Chart:
-    """Draw the number of cases in equal bins of stated probability, from 0 to `reach`."""
-    edges = np.linspace(0, reach, len(counts) + 1)
+def histogram(p: np.ndarray) -> alt.Chart:
+    """Draw the number of cases in twenty bins of stated probability."""
+    reach = min(top for top in (0.002, 0.01, 0.02, 0.1, 0.2, 1) if top >= p.max())
+    edges = np.linspace(0, reach, 21)
+    counts = np.bincount(Bins.equal_width(20).index(p / reach), minlength=20)
     table = pd.DataFrame({"lower": edges[:-1], "upper": edges[1:], "n": counts})
     bars = alt.Chart(table).mark_rect(color=BLUE, stroke="white")
     return bars.encode(

@@ -1,23 +1,23 @@
-"""An audit's tables with their cells as text, for the terminal and the report alike."""
+"""An audit's tables with their cells as text, for the terminal, the notebooks and the report."""
 
 import math
 
 import pandas as pd
 
-from ..findings.phrases import direction
+from ..extras.kelly import Seasons
+from ..findings.domain import Miss
 from ..findings.record import Findings
 from ..findings.views import Group, View
-from ..stats.kelly import Seasons
-from ..stats.skill import REFERENCE
-from ..words import figure, percents, roughly, short, span
+from ..words import figure, percent, roughly, span
 
 
 def groups(view: View) -> list[tuple[str, Group]]:
-    names = short(view.strata)
-    return [("(all)", view.aggregate), *((names[label], g) for label, g in view.strata.items())]
+    """List all the cases together, and then each condition."""
+    return [("(all)", view.aggregate), *view.strata.items()]
 
 
-def headline(named: list[tuple[str, Group]], rival: str = REFERENCE) -> pd.DataFrame:
+def headline(named: list[tuple[str, Group]]) -> pd.DataFrame:
+    """Tabulate the best-known scores of some groups."""
     return pd.DataFrame(
         {
             "": name,
@@ -26,16 +26,17 @@ def headline(named: list[tuple[str, Group]], rival: str = REFERENCE) -> pd.DataF
             "log loss": figure(group.metrics["log_loss"]),
             "ECE": figure(group.metrics["ece"]),
             "ECE by chance": "{:.3f}–{:.3f}".format(*group.ece_by_chance),
-            **_skill(group, rival),
+            "skill": figure(group.skill.value, 3),
+            "against": f"{group.skill.against}, n {group.skill.n:,}",
         }
         for name, group in named
     )
 
 
 def errors(view: View) -> pd.DataFrame:
-    table = headline(groups(view)).drop(columns=["Brier", "log loss", "skill", "against"])
+    """Tabulate the ways of putting the calibration error into one number."""
     found = [group for _, group in groups(view)]
-    return table.assign(
+    return headline(groups(view))[["", "n", "ECE", "ECE by chance"]].assign(
         reading=[group.ece_reading or "within chance" for group in found],
         MCE=[figure(group.metrics["mce"]) for group in found],
         RMSCE=[figure(group.metrics["rmsce"]) for group in found],
@@ -43,87 +44,93 @@ def errors(view: View) -> pd.DataFrame:
 
 
 def skill(view: View) -> pd.DataFrame:
-    rival = rival_of(view)
+    """Tabulate the scores, and the skill with its interval."""
+    table = headline(groups(view))[["", "Brier", "log loss", "skill", "against"]]
+    intervals = [f"{figure(g.skill.low, 2)} to {figure(g.skill.high, 2)}" for _, g in groups(view)]
+    table.insert(4, "95% interval", intervals)
+    return table
+
+
+def murphy(view: View) -> pd.DataFrame:
+    """Tabulate Murphy's terms of the Brier score, and the sharpness."""
     terms = ("reliability", "resolution", "uncertainty", "remainder", "sharpness")
     return pd.DataFrame(
-        {
-            "": name,
-            "Brier": figure(group.metrics["brier"]),
-            **{term: figure(group.metrics[term]) for term in terms},
-            "log loss": figure(group.metrics["log_loss"]),
-            **_skill(group, rival),
-            "95% interval": f"{figure(group.skill.low, 2)} to {figure(group.skill.high, 2)}",
-        }
+        {"": name} | {term: figure(group.metrics[term]) for term in terms}
         for name, group in groups(view)
     )
 
 
-def rival_of(view: View) -> str:
-    """The columns of the reference, by name."""
-    names = ", ".join(view.domain.plan.rival)
-    return short([names], 24)[names]
-
-
-def _skill(group: Group, rival: str) -> dict[str, str]:
-    found = group.skill
-    against = rival if found.against == REFERENCE else found.against
-    return {"skill": figure(found.value, 3), "against": f"{against}, n {found.n:,}"}
-
-
 def bins(rows: pd.DataFrame) -> pd.DataFrame:
-    """The verdict comes early, where a narrow screen shows it."""
+    """Write out a table of bins. The verdict comes early, where a narrow screen shows it."""
     table = {}
     if "stratum" in rows:
-        table["condition"] = rows["stratum"].map(short(rows["stratum"].unique())).tolist()
+        table["condition"] = rows["stratum"].tolist()
     table["range"] = list(map(span, rows["lower"], rows["upper"]))
     table["verdict"] = rows["verdict"].tolist()
     table["n"] = [f"{n:,}" for n in rows["n"]]
     if (rows["effective_n"] < rows["n"] - 1e-6).any():
         table["effective n"] = [f"{n:,.0f}" for n in rows["effective_n"]]
-    table["happened"] = [f"{n:,}" for n in rows["successes"]]
-    table["stated"] = [f"{p:.2%}" for p in rows["mean_probability"]]
-    table["observed"] = [f"{p:.2%}" for p in rows["observed"]]
+    table["stated"] = list(map(percent, rows["mean_probability"]))
+    table["observed"] = list(map(percent, rows["observed"]))
     table["95% interval"] = list(map(_between, rows["ci_low"], rows["ci_high"]))
-    table["gap"] = [f"{100 * gap:+z.1f}" for gap in rows["gap"]]
     return pd.DataFrame(table)
 
 
+def bins_with_needs(rows: pd.DataFrame) -> pd.DataFrame:
+    """Write out the bins, with the rates that each allows and the cases that it still needs."""
+    table = bins(rows)
+    table["margin"] = list(map(_between, rows["allowed_low"], rows["allowed_high"]))
+    table["more cases"] = [roughly(n) if math.isfinite(n) else "" for n in rows["more_cases"]]
+    return table
+
+
 def _between(low: float, high: float) -> str:
-    return f"{100 * low:.2f}–{high:.2%}"
+    return f"{percent(low).removesuffix('%')}–{percent(high)}"
 
 
 def misses(view: View) -> pd.DataFrame:
-    names, rows = short(view.event.labels), []
+    """Tabulate the misses in which stated and observed differ."""
+    rows = []
     for miss in view.domain.misses:
-        stated, observed = percents(miss.stated, miss.observed)
-        low, gap, high = (f"{100 * value:+z.2f}" for value in (miss.low, miss.gap, miss.high))
-        rows.append(
-            {
-                "condition": "(pooled)" if miss.pooled else names[miss.stratum],
-                "kind": span(miss.lower, miss.upper) if miss.kind == "range" else miss.kind,
-                "verdict": "contradicted" if miss.contradicted else "",
-                "miss": direction(view, miss),
-                "n": f"{miss.n:,}",
-                "stated": stated,
-                "observed": observed,
-                "gap": gap,
-                "95% interval": f"{low} to {high}",
-            }
-        )
+        if miss.kind == "confidence":
+            way = "overconfident" if miss.gap < 0 else "underconfident"
+        else:
+            way = "too high" if miss.gap < 0 else "too low"
+        if miss.kind != "contrast":
+            rows.append(
+                {
+                    "condition": "(all)" if miss.pooled else miss.stratum,
+                    "forecasts": span(miss.lower, miss.upper) if miss.kind == "range" else "all",
+                    "miss": way,
+                    "verdict": "contradicted" if miss.contradicted else "",
+                }
+                | _figures(miss, "gap")
+            )
     return pd.DataFrame(rows)
 
 
-def bins_with_needs(rows: pd.DataFrame) -> pd.DataFrame:
-    """The bin table, with the rates that each bin allows, and the cases that it still needs."""
-    return bins(rows).assign(
-        **{
-            "margin": list(map(_between, rows["allowed_low"], rows["allowed_high"])),
-            "more cases": [roughly(n) if math.isfinite(n) else "" for n in rows["more_cases"]],
-        }
+def contrasts(view: View) -> pd.DataFrame:
+    """Tabulate the conditions that differ from the rest, whichever of them is right."""
+    return pd.DataFrame(
+        {"condition": miss.stratum} | _figures(miss, "its gap minus the others’")
+        for miss in view.domain.misses
+        if miss.kind == "contrast"
     )
 
 
+def _figures(miss: Miss, name_of_gap: str) -> dict[str, str]:
+    low, gap, high = (f"{100 * value:+z.2f}" for value in (miss.low, miss.gap, miss.high))
+    return {
+        "n": f"{miss.n:,}",
+        "stated": percent(miss.stated),
+        "observed": percent(miss.observed),
+        name_of_gap: gap,
+        "95% interval": f"{low} to {high}",
+    }
+
+
 def sensitivity(view: View) -> pd.DataFrame:
+    """Tabulate the ECE under other choices of bins."""
     table = pd.DataFrame(
         {
             "binning": choice.binning,
@@ -138,26 +145,40 @@ def sensitivity(view: View) -> pd.DataFrame:
 
 
 def repairs(scores: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "repair": "leave it alone" if alone else f"{row['method']}, {row['fitted']}",
-            "held-out log loss": figure(row["held_out_log_loss"]),
-            "gain": "" if alone else f"{row['gain']:+z.4f} ± {row['gain_error']:.4f}",
-            "": "winner" if row["winner"] else "",
-        }
-        for row in scores.to_dict("records")
-        for alone in [row["method"] == "none"]
-    )
+    """Write out how each repair did on held-out cases."""
+    rows = []
+    for row in scores.to_dict("records"):
+        alone = row["method"] == "none"
+        rows.append(
+            {
+                "repair": "leave it alone" if alone else f"{row['method']}, {row['fitted']}",
+                "held-out log loss": figure(row["held_out_log_loss"]),
+                "gain": "" if alone else f"{row['gain']:+z.4f} ± {row['gain_error']:.4f}",
+                "": "winner" if row["winner"] else "",
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def rows_sentence(audit: Findings) -> str:
-    rows = audit.rows
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in rows["excluded"].items())
-    return f"Rows: {rows['read']:,} read, {rows['used']:,} used. Excluded: {left_out or 'none'}."
+def repair_examples(examples: pd.DataFrame) -> pd.DataFrame:
+    """Write out a table from `repairs.examples`, as in "where the forecast says 90%, use 73%"."""
+    rows = [
+        ["use" if len(examples.columns) == 1 else f"for {label}, use", *map(percent, repaired)]
+        for label, repaired in examples.items()
+    ]
+    return pd.DataFrame(rows, columns=["Where the forecast says", *map(percent, examples.index)])
 
 
 def staking(runs: dict[str, Seasons]) -> pd.DataFrame:
+    """Tabulate each strategy's simulated seasons."""
     return pd.DataFrame(
         {"probabilities": name} | {key: f"{value:,.2f}" for key, value in run.summary().items()}
         for name, run in runs.items()
     )
+
+
+def rows_sentence(audit: Findings) -> str:
+    """Say how many rows were used, and why any others were not."""
+    rows = audit.rows
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in rows["excluded"].items())
+    return f"Rows: {rows['read']:,} read, {rows['used']:,} used. Excluded: {left_out or 'none'}."

@@ -1,0 +1,46 @@
+"""Calibration without bins: the smooth ECE of Błasiok and Nakkiran (2023)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.fft import dct, idct
+
+from ..stats.arrays import forecasts
+from ..stats.bins import Bins
+from ..stats.fast import tally
+
+CELLS = 4096
+
+
+def smooth_ece(*, probability: ArrayLike, outcome: ArrayLike) -> float:
+    """Measure calibration error without bins, by smoothing the differences outcome − probability.
+
+    The result is the mean size of the smoothed differences. Wider smoothing gives a smaller
+    error, and the width that is used is the one that equals the error that it gives.
+
+    Parameters
+    ----------
+    probability, outcome : arrays of equal length, from 0 to 1 and of 0 or 1.
+
+    Examples
+    --------
+    >>> calaudit.smooth_ece(probability=[0.2, 0.6, 0.9], outcome=[0, 1, 1])
+    """
+    p, y = forecasts(probability, outcome)
+    grid = tally(p, y, Bins.equal_width(CELLS))[0]
+    # The kernel is a Gaussian reflected at 0 and 1, so forecasts there keep their full weight.
+    # After a cosine transform, smoothing with it only scales each wave down.
+    waves = dct((grid.successes - grid.expected) / len(p))
+    frequency = np.pi * np.arange(CELLS)
+
+    def error(width: float) -> float:
+        exponent = np.minimum(0.5 * (frequency * width) ** 2, 50)  # Beyond 50, nothing is left.
+        return float(np.abs(idct(waves * np.exp(-exponent))).sum())
+
+    low, high = 0.0, 1.0
+    for _ in range(16):  # Halve the interval in which the error and the width cross.
+        middle = (low + high) / 2
+        if error(middle) > middle:
+            low = middle
+        else:
+            high = middle
+    return error(high)

@@ -1,0 +1,79 @@
+"""Which charts a report shows, and in what order."""
+
+import math
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+from markupsafe import Markup
+
+from ..findings.views import View
+from . import charts, verdict_map
+from .pages import picture
+
+TOGETHER = 12  # The conditions in one picture, so that each picture fits a printed page.
+PHONE_WIDTH = 330
+
+
+def leading_view(views: Sequence[View]) -> View:
+    """Pick the view whose main miss costs most or, where none has a miss, the main view."""
+
+    def cost(view: View) -> float:
+        return sum(miss.n * miss.gap**2 for miss in view.domain.misses if miss.rank == 1)
+
+    return max(views, key=cost)
+
+
+def finding(view: View) -> charts.Layers:
+    """Draw the diagram that best shows what was found.
+
+    It is by condition if the main miss is in one, and a close-up if the events are mostly rare.
+    """
+    ranked = sorted((m for m in view.domain.misses if m.rank), key=lambda m: m.rank or 0)
+    stratified = len(view.strata) > 1 and bool(ranked) and not ranked[0].pooled
+    only = []
+    if stratified and len(view.strata) > 4:
+        only = list(dict.fromkeys(miss.stratum for miss in ranked if not miss.pooled))[:4]
+    draw = charts.close_up if _share_near_an_end(view) > 2 / 3 else charts.diagram
+    return draw(view, stratified, only)
+
+
+def diagrams(view: View) -> list[charts.Layers]:
+    """Draw all the cases together, then close up if that helps, and then each condition."""
+    drawn = [charts.diagram(view, stratified=False)]
+    if _share_near_an_end(view) > 1 / 3 and not charts.is_all_rare(view):
+        drawn.append(charts.close_up(view, stratified=False))
+    if len(view.strata) > TOGETHER:
+        drawn += [charts.diagram(view, only=some) for some in _batches(list(view.strata))]
+    elif len(view.strata) > 1:
+        drawn.append(charts.diagram(view))
+    return drawn
+
+
+def with_phone_size(chart: charts.Layers) -> Markup:
+    """Draw a diagram, and a narrower copy that a phone shows in its place."""
+    if isinstance(chart, alt.FacetChart):
+        panel = chart.spec.properties(width=150, height=150)
+        return picture(chart, chart.properties(columns=2, spec=panel))
+    return picture(chart, chart.properties(width=200, height=200))
+
+
+def maps(views: Sequence[View]) -> list[Markup]:
+    """Draw the verdict map, a dozen strips at a time, each with a narrower copy for a phone."""
+    table, pictures = verdict_map.strips(views), []
+    for names in _batches(list(table["strip"].unique())):
+        some = table[table["strip"].isin(names)]
+        narrow = verdict_map.draw_strips(some, PHONE_WIDTH)
+        pictures.append(picture(verdict_map.draw_strips(some), narrow))
+    return pictures
+
+
+def _share_near_an_end(view: View) -> float:
+    """Give the share of the forecasts that are at most 10%, or else at least 90%."""
+    return float(max(np.mean(view.event.p <= 0.1), np.mean(view.event.p >= 0.9)))
+
+
+def _batches(names: list[str]) -> list[list[str]]:
+    """Cut a list into the fewest batches of nearly equal size that each fit a picture."""
+    count = math.ceil(len(names) / TOGETHER)
+    return [batch.tolist() for batch in np.array_split(np.array(names, dtype=object), count)]
