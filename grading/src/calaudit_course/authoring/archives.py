@@ -174,28 +174,34 @@ def variants(seed: int) -> list[pd.DataFrame]:
 def _design(
     rng: np.random.Generator, cancelling: tuple[int, ...], too_high: str, scarce: str
 ) -> list[Group]:
-    others = [b for b in range(5) if b not in cancelling]
+    """Choose the size, the forecasts and the successes of each condition in each of five bins."""
+    others = [number for number in range(5) if number not in cancelling]
     thin = rng.choice(others, size=rng.integers(1, len(others)), replace=False)
     groups = []
-    for b in range(5):
-        n = {
-            c: int(rng.integers(230, 300) if c == scarce else rng.integers(290, 380))
-            for c in CONDITIONS
+    for number in range(5):
+        sizes = {
+            condition: rng.integers(230, 300) if condition == scarce else rng.integers(290, 380)
+            for condition in CONDITIONS
         }
-        if b in thin:
-            n[scarce] = int(rng.integers(12, 25))
+        if number in thin:
+            sizes[scarce] = rng.integers(12, 25)
         # The same number of successes is moved from one condition to the other, so they cancel.
-        moved = rng.uniform(0.19, 0.21) * max(n.values()) * (b in cancelling)
-        skew = (1.6, 1) if b < 2 else (1, 1) if b == 2 else (1, 1.3)  # A hump in the middle.
-        for condition in CONDITIONS:
-            first, last = max(20 * b, LOWEST), min(20 * b + 19, HIGHEST)
-            steps = np.floor((last - first + 1) * rng.beta(*skew, n[condition]))
-            p = np.sort(first + steps) / 100
-            gap = -moved if condition == too_high else moved
-            successes = round(p.sum() + gap + rng.uniform(-0.012, 0.012) * len(p))
-            verdict = CONTRADICTED if moved else UNDECIDED if len(p) < 25 else SUPPORTED
-            groups.append(Group(condition, p, int(np.clip(successes, 1, len(p) - 1)), verdict))
+        moved = rng.uniform(0.19, 0.21) * max(sizes.values()) * (number in cancelling)
+        for condition, n in sizes.items():
+            p = _forecasts(rng, number, n)
+            miss = -moved if condition == too_high else moved
+            successes = round(p.sum() + miss + rng.uniform(-0.012, 0.012) * n)
+            verdict = CONTRADICTED if moved else UNDECIDED if n < 25 else SUPPORTED
+            groups.append(Group(condition, p, int(np.clip(successes, 1, n - 1)), verdict))
     return groups
+
+
+def _forecasts(rng: np.random.Generator, bin_number: int, n: np.integer) -> np.ndarray:
+    """Draw one bin's forecasts as whole percentages, with more of them towards 50%."""
+    first, last = max(20 * bin_number, LOWEST), min(20 * bin_number + 19, HIGHEST)
+    shape = [(1.6, 1), (1.6, 1), (1, 1), (1, 1.3), (1, 1.3)][bin_number]
+    steps = np.floor((last - first + 1) * rng.beta(shape[0], shape[1], n))
+    return np.sort(first + steps) / 100
 
 
 def _outcomes(group: Group) -> np.ndarray:

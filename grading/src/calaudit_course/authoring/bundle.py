@@ -12,7 +12,7 @@ from ..course import ASSIGNMENT, Course
 from .wheel import Wheel, installed_wheel, unzipped, zipped
 
 BUNDLE = "week12-student-bundle.zip"
-SPARE = f"backup/{BUNDLE}"  # The first is often moved away, to be uploaded.
+SPARE = f"backup/{BUNDLE}"  # The bundle itself is often moved away, to be uploaded.
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,14 @@ class Software:
 
 
 def new_software() -> Software:
+    """Make the software of a new course, from the calaudit that is installed."""
     wheel = installed_wheel()
     readme = Path(__file__).with_name("bundle-readme.md").read_text(encoding="utf-8")
     return Software(wheel, readme.format(wheel=wheel.name).encode())
 
 
 def kept_software(course: Course) -> Software:
+    """Read the software back from a course's bundle, or else from its spare copy."""
     for path in (course.root / BUNDLE, course.root / SPARE):
         try:
             files = unzipped(path.read_bytes())
@@ -48,11 +50,12 @@ def kept_software(course: Course) -> Software:
 
 
 def course_wheel(course: Course) -> Wheel:
-    """The code that this course's students have."""
+    """Return the wheel that this course's students have."""
     return kept_software(course).wheel
 
 
 def write_bundle(course: Course, software: Software, kit: dict[str, bytes]) -> Path:
+    """Zip the files of a student's folder with the software, and keep a spare copy."""
     wheel = software.wheel.carrying(kit)
     files = kit | {wheel.name: wheel.content, "README.md": software.readme}
     content = zipped({f"{ASSIGNMENT}/{name}": files[name] for name in sorted(files)})

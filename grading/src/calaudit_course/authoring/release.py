@@ -22,7 +22,7 @@ ASSIGNMENTS = (PRACTICE, ASSIGNMENT)
 
 
 class Reason(logging.Handler):
-    """nbgrader logs the error that stopped it, and raises one that says only "see above"."""
+    """Keep the first error that nbgrader logs. The one that it raises says only "see above"."""
 
     error: BaseException | None = None
 
@@ -49,6 +49,7 @@ def release(course: Course) -> dict[str, bytes]:
 
 
 def _generate(course: Course, assignment: str, root: Path) -> None:
+    """Release one assignment in the copy at `root`, and record it in the course's gradebook."""
     folders = course.folders(assignment)
     folders.db_url = course.folders().db_url
     folders.root = str(root)
@@ -72,6 +73,6 @@ def _start_gradebook(course: Course) -> None:
 
 
 def _content(path: Path) -> bytes:
-    """On Windows, nbgrader writes a notebook with that system's line ends."""
+    """Read a released file. A notebook gets the same line ends on Windows as elsewhere."""
     content = path.read_bytes()
     return content.replace(b"\r\n", b"\n") if path.suffix == ".ipynb" else content

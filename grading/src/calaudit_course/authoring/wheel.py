@@ -17,6 +17,8 @@ METADATA = ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE")
 
 @dataclass(frozen=True)
 class Wheel:
+    """A wheel file, by its name and its bytes."""
+
     name: str
     content: bytes
 
@@ -33,7 +35,7 @@ class Wheel:
         return hashlib.sha256(repr(sorted(self.code().items())).encode()).hexdigest()
 
     def unpack(self, folder: Path) -> None:
-        """With this folder first on Python's path, `import calaudit` gives this wheel's."""
+        """Extract the wheel. Put the folder first on Python's path to import calaudit from it."""
         zipfile.ZipFile(io.BytesIO(self.content)).extractall(folder)
 
     def carrying(self, kit: dict[str, bytes]) -> "Wheel":
@@ -47,7 +49,7 @@ class Wheel:
 
 
 def installed_wheel() -> Wheel:
-    """The calaudit that is running, whether it came from a wheel or is an editable checkout."""
+    """Make a wheel of the running calaudit, whether that was installed or is a checkout."""
     package, installed = Path(calaudit.__file__).parent, distribution("calaudit")
     files = {
         f"calaudit/{name}": path.read_bytes()
@@ -61,7 +63,7 @@ def installed_wheel() -> Wheel:
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
-    """A zip with no dates in it, so that the same files always give the same bytes."""
+    """Make a zip with no dates in it, so that the same files always give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
@@ -77,7 +79,7 @@ def unzipped(content: bytes) -> dict[str, bytes]:
 
 
 def _built(name: str, files: dict[str, bytes]) -> Wheel:
-    """A wheel is a zip that ends with a RECORD of each file's hash and size."""
+    """Make a wheel, which is a zip that ends with a RECORD of each file's hash and size."""
     record = name.removesuffix("-py3-none-any.whl") + ".dist-info/RECORD"
     lines = []
     for path, content in files.items():
