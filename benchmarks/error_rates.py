@@ -1,25 +1,29 @@
 """How often an audit raises a false alarm, finds a real fault, or supports what it should not.
 
-OPENBLAS_NUM_THREADS=1 uv run python benchmarks/error_rates.py
+    OPENBLAS_NUM_THREADS=1 uv run python benchmarks/error_rates.py [WORD ...]
 
-All the forecasts here are simulated.
+With words, only the designs whose names hold one of them are run. All the forecasts are simulated.
 """
 
+import sys
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit, ndtri
 
-import calaudit
-from calaudit.findings.events import events
-from calaudit.findings.judging import judge
-from calaudit.stats.bins import make_bins
-from calaudit.stats.evidence import gather
-from calaudit.stats.margin import Margin
+from calaudit.method.bins import make_bins
+from calaudit.method.chance import chance_limit
+from calaudit.method.events import events
+from calaudit.method.margin import Margin
+from calaudit.method.misses import find_misses
+from calaudit.method.parts import gather
+from calaudit.method.verdicts import SUPPORTED, judge_parts
+from calaudit.reading.cases import read_cases
+from calaudit.reading.plan import AuditPlan
 
-TEMPLATE = calaudit.audit(probability=[0.5], outcome=[1], by=["a"]).cases
 SHAPES = {
     "Beta(2, 2)": lambda rng, n: rng.beta(2, 2, n),
     "uniform": lambda rng, n: rng.random(n),
@@ -82,32 +86,46 @@ def outside(stated, true, n, size, rng, luck):
     return np.full(n, stated), y, np.zeros(n, dtype=int), cluster if size > 1 else None
 
 
-def shares(design):
-    """The shares of audits with any miss, with a contradicted range, and with a supported bin.
+def both_sides(shape, games, strata, rng, luck):
+    """Each game is listed twice, once for each side, and the game is declared as the cluster."""
+    home = SHAPES[shape](rng, games)
+    won = luck.random(games) < home
+    side = np.repeat([0, 1], games)
+    return np.append(home, 1 - home), np.append(won, ~won), side % strata, np.tile(range(games), 2)
 
-    The limit for independent rows rests on the forecasts alone, so ten audits share each draw of
-    them, and its limit. Clusters take longer, and get fewer audits.
+
+def unflagged(questions, updated, each, column, rng, luck):
+    """A log in which some questions are updated. No flag says so: the reader must notice it."""
+    p, y, _, question = updates(questions, each, 1, rng, luck)
+    kept = (question < updated) | (np.arange(len(p)) % each == 0)
+    log = pd.DataFrame({column: [f"q{n}" for n in question], "probability": p, "outcome": y})
+    cases = read_cases(log[kept], AuditPlan())
+    return cases.probability, cases.outcome, cases.stratum, cases.cluster
+
+
+def shares(design):
+    """Give the shares of audits with any miss, with a contradicted range, and with any support.
+
+    The chance limit rests on the forecasts alone. So where the design draws them apart from the
+    outcomes, ten audits share each draw of them, and its limit.
     """
-    luck, found, judged = np.random.default_rng(12345), [], []
-    clustered = design(luck, luck)[3] is not None
+    luck, found, limit, last = np.random.default_rng(12345), [], None, None
+    clustered = design.func is unflagged or design(luck, luck)[3] is not None
     for audit in range(1500 if clustered else 4000):
         p, y, stratum, cluster = design(np.random.default_rng(audit // 10), luck)
         labels = [str(number) for number in range(stratum.max() + 1)]
-        cases = replace(
-            TEMPLATE, probability=p, outcome=y, stratum=stratum, labels=labels, cluster=cluster
+        cases = SimpleNamespace(probability=p, outcome=y, stratum=stratum, labels=labels)
+        vars(cases).update(cluster=cluster, time=None, reference=None, each={})
+        names = [str(number) for number in range(p.shape[1])] if p.ndim == 2 else None
+        examined = events(cases, AuditPlan(classes=names, probability=names))
+        counted = [gather(one, make_bins(one.p, None, "fixed"), Margin()) for one in examined]
+        if not np.array_equal(p, last):
+            limit, last = chance_limit(counted), p
+        misses = [miss for evidence in counted for miss in find_misses(evidence, limit)]
+        supported = design.func is outside and SUPPORTED in judge_parts(
+            counted[0].pooled, misses, Margin()
         )
-        names = list(range(p.shape[1])) if p.ndim == 2 else None
-        examined = events(cases, replace(cases.plan, classes=names, probability=names))
-        if clustered or audit % 10 == 0:
-            bins = [make_bins(event.p, None, "fixed") for event in examined]
-            judged = judge(examined, bins, Margin())
-        else:
-            for number, new in enumerate(examined):
-                evidence, sides = gather(new.p, new.y, judged[number].parts, new.stratum, None)
-                judged[number] = replace(judged[number], event=new, evidence=evidence, sides=sides)
-        misses = [miss for view in judged for miss in view.found]
-        supported = design.func is outside and judged[0].verdicts(None)[1]["supported"]
-        found.append([bool(misses), any(miss.contradicted for miss in misses), bool(supported)])
+        found.append([bool(misses), any(miss.contradicted for miss in misses), supported])
     return np.mean(found, axis=0)
 
 
@@ -125,6 +143,12 @@ CALIBRATED = [
     partial(shocks, "Beta(2, 2)", 100, 10, 0.3, 2),
     partial(shocks, "rare", 10, 50, 0.3, 1),
     partial(shocks, "rare", 40, 50, 0.5, 1),
+    partial(both_sides, "Beta(2, 2)", 100, 1),
+    partial(both_sides, "Beta(2, 2)", 500, 2),
+    partial(unflagged, 10, 10, 10, "question"),
+    partial(unflagged, 10, 10, 10, "topic"),
+    partial(unflagged, 60, 10, 10, "question"),
+    partial(unflagged, 60, 10, 10, "topic"),
 ]
 FAULTY = [
     partial(independent, "Beta(2, 2)", 400, 2, "cancelling ±0.10", None),
@@ -150,9 +174,9 @@ OUTSIDE = [
 ]
 
 if __name__ == "__main__":
-    designs = [*CALIBRATED, *FAULTY, *OUTSIDE]
+    named = {f"{one.func.__name__}{one.args}": one for one in [*CALIBRATED, *FAULTY, *OUTSIDE]}
+    names = [name for name in named if any(word in name for word in sys.argv[1:] or [""])]
     print("design | any miss | contradicted | supported")
     with ProcessPoolExecutor() as pool:
-        for design, rates in zip(designs, pool.map(shares, designs), strict=True):
-            name = f"{design.func.__name__}{design.args}"
+        for name, rates in zip(names, pool.map(shares, map(named.get, names)), strict=True):
             print(name, *(f"{rate:.1%}" for rate in rates), sep=" | ", flush=True)

@@ -61,13 +61,13 @@ def test_each_condition_gets_a_view_and_the_headline_covers_them_all():
         "event": [], "tyre": ["hard", "soft"], "condition": ["dry", "wet"],
     }  # fmt: skip
     assert "too high when condition is wet" in result.headline
-    assert "Only the split by tyre and condition" in result.statement
+    assert "split only by tyre and condition" in result.statement
 
 
 def test_beyond_fifty_classes_only_the_top_label_is_audited():
     p = np.random.default_rng(0).dirichlet(np.ones(51), 60)
     result = calaudit.audit(probability=p, outcome=[0] * 60, classes=list(range(51)))
-    assert list(result.views) == ["top-label"] and "only the top label" in result.statement
+    assert list(result.views) == ["top-label"] and "only the favourite" in result.statement
 
 
 @pytest.mark.parametrize("call", [calaudit.audit, calaudit.recalibrate])

@@ -28,7 +28,7 @@ def stored(tmp_path):
 def test_a_loaded_domain_gives_a_verdict_for_each(stored):
     domain = calaudit.Domain.load(stored())
     asked = {
-        "probability": [0.72, 0.72, 0.4, 0.39, 0.72],
+        "probability": [0.72, 0.72, 0.5, 0.49, 0.72],
         "by": ["Dry", "wet", "wet", "wet", "snow"],
     }
     assert domain.verdict(**asked) == [
@@ -73,7 +73,7 @@ def test_open_forecasts_are_labelled_and_their_cells_kept(stored, cli, file, tmp
 def test_a_supported_range_meets_new_outcomes(n, successes, result, stored):
     found = calaudit.check(stored(), archive(("dry", 0.72, n, successes), ("wet", 0.5, 99, 0)))
     (claim,) = found.claims
-    assert (claim.stratum, claim.lower, claim.n, claim.result) == ("dry", 0.6, n, result)
+    assert (claim.stratum, claim.lower, claim.n, claim.result) == ("dry", 0.72, n, result)
     assert found.held == (result != "broke")
 
 
@@ -90,7 +90,7 @@ def test_what_the_new_cases_add_and_how_the_mixture_moved(stored):
     )
     found = calaudit.check(stored(), new)
     assert [(claim.lower, claim.result) for claim in found.added] == [
-        (0.2, "supported"), (0.6, "supported together"), (0.8, "contradicted"),
+        (0.3, "supported"), (0.72, "supported together"), (0.9, "contradicted"),
     ]  # fmt: skip
     assert "wet was 38% and is now 92%, outside its safe range" in found.statement
 

@@ -16,15 +16,15 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .auditing import Audit, audit
     from .checking import Check, check
-    from .findings.domain import Domain
-    from .findings.reliability import reliability_table
+    from .extras.corp import corp
+    from .extras.drift import drift
+    from .extras.kelly import backtest
+    from .extras.smooth import smooth_ece
+    from .method.domain import Domain
+    from .method.table import reliability_table
     from .reading.plan import AuditPlan
     from .reading.schema import schema
     from .recalibration import Recalibration, recalibrate
-    from .stats.drift import drift
-    from .stats.isotonic import corp
-    from .stats.kelly import backtest
-    from .stats.smooth import smooth_ece
 
 __path__ = extend_path(__path__, __name__)  # calaudit-course adds a module: its old_config.py.
 __version__ = version("calaudit")
@@ -38,17 +38,17 @@ _HOMES = {
     "Audit": ".auditing",
     "AuditPlan": ".reading.plan",
     "Check": ".checking",
-    "Domain": ".findings.domain",
+    "Domain": ".method.domain",
     "Recalibration": ".recalibration",
     "audit": ".auditing",
-    "backtest": ".stats.kelly",
+    "backtest": ".extras.kelly",
     "check": ".checking",
-    "corp": ".stats.isotonic",
-    "drift": ".stats.drift",
+    "corp": ".extras.corp",
+    "drift": ".extras.drift",
     "recalibrate": ".recalibration",
-    "reliability_table": ".findings.reliability",
+    "reliability_table": ".method.table",
     "schema": ".reading.schema",
-    "smooth_ece": ".stats.smooth",
+    "smooth_ece": ".extras.smooth",
 }
 
 

@@ -4,24 +4,27 @@ import hashlib
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .findings.events import events
-from .findings.judging import judge
-from .findings.record import Findings
-from .findings.scoring import make_view
-from .findings.statement import Setting, write_statement
+from .method.bins import default_count, make_bins
+from .method.chance import chance_limit
+from .method.domain import make_domain, split_by
+from .method.events import events
+from .method.margin import Margin
+from .method.misses import find_misses
+from .method.parts import gather
 from .reading.arrays import as_table
-from .reading.cases import read_cases
+from .reading.cases import Cases, read_cases
 from .reading.files import read_bytes
 from .reading.lock import check_lock
 from .reading.plan import AuditPlan
 from .reading.tables import Origin, Source
+from .results import Findings
 from .show import terminal
-from .stats.bins import check_bins, default_count, make_bins
-from .stats.margin import Margin
+from .show.statement import lock_note, write_statement
+from .views import View
 
 if TYPE_CHECKING:
     from altair import TopLevelMixin
@@ -35,20 +38,21 @@ class Audit(Findings):
 
     # Altair and Jinja are slow to import, so each method imports the module that needs them.
 
-    def diagram(self, stratified: bool = True) -> "TopLevelMixin":
-        """The main view's reliability diagram, as an Altair chart.
+    def diagram(self, stratified: bool = True, view: str | None = None) -> "TopLevelMixin":
+        """Draw the reliability diagram, as an Altair chart.
 
-        >>> result.diagram(stratified=False)  # All the cases together, whatever their condition.
+        >>> result.diagram(False) | result.diagram()  # All the cases together, then by condition.
+        >>> result.diagram(view="H")  # One class, or one condition of `each`.
         """
         from .show import charts
 
-        return charts.diagram(self.view, stratified)
+        return charts.diagram(charts.view_named(self.views, view), stratified)
 
     def verdict_map(self) -> "TopLevelMixin":
-        """The verdicts of every view and condition, as an Altair chart."""
-        from .show import charts
+        """Draw the verdicts of every view and condition, as an Altair chart."""
+        from .show.verdict_map import verdict_map
 
-        return charts.verdict_map(*self.views.values())
+        return verdict_map(*self.views.values())
 
     def save(self, folder: str | Path) -> Path:
         """Write the report into a folder, and return the path of its page.
@@ -108,18 +112,30 @@ def audit(
     plan, plan_file, departures = resolve_plan(plan, options)
     cases = read_cases(source, plan)
 
-    count = plan.bins or default_count(len(cases))
-    examined = events(cases, plan)
-    bins = [make_bins(event.p, count, plan.binning) for event in examined]
-    judgements = judge(examined, bins, Margin(plan.tolerance, plan.factor))
+    views = judge(cases, plan)
 
-    setting = Setting(plan, cases, bool(plan_file and plan_file.locked), departures)
+    locked = bool(plan_file and plan_file.locked)
+    note = lock_note(locked, departures)
+    for view in views.values():
+        view.domain.paragraphs.extend(write_statement([view], cases, plan, note))
+    paragraphs = write_statement(list(views.values()), cases, plan, note)
+    return Audit(plan, plan_file, locked and not departures, cases, views, paragraphs)
+
+
+def judge(cases: Cases, plan: AuditPlan) -> dict[str, View]:
+    """Apply the method: count the cases, find the chance limit and the misses, make the domain."""
+    margin = Margin(plan.tolerance, plan.factor)
+    count = default_count(len(cases)) if plan.bins is None else plan.bins
+    examined = events(cases, plan)
+    counted = [gather(event, make_bins(event.p, count, plan.binning), margin) for event in examined]
+    limit = chance_limit(counted)
+
     views = {}
-    for judged in judgements:
-        view = make_view(judged, cases.plan, count)
-        written = replace(view.domain, paragraphs=write_statement(view, setting))
-        views[view.event.name] = replace(view, domain=written)
-    return Audit(plan, plan_file, setting.plan_locked and not departures, cases, views)
+    for event, evidence in zip(examined, counted, strict=True):
+        misses = find_misses(evidence, limit)
+        domain = make_domain(evidence, misses, split_by(cases.plan, event.by))
+        views[event.name] = View(event, evidence, count, domain)
+    return views
 
 
 def resolve_plan(
@@ -134,5 +150,4 @@ def resolve_plan(
         source = AuditPlan.load(path)
     declared = asdict(source or AuditPlan())
     plan = AuditPlan.from_options(declared | options)
-    check_bins(plan.bins, plan.binning)
     return plan, origin, [name for name, value in asdict(plan).items() if value != declared[name]]

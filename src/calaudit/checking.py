@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .findings import claims
-from .findings.claims import BROKE, Claim
-from .findings.claims_statement import Shift, write_statement
-from .findings.domain import Domain, Paragraph, as_text
-from .findings.events import EVENT, events, subjects
-from .findings.stored import FORMAT, StoredAudit, plain
+from .method import claims
+from .method.claims import BROKE, Claim
+from .method.domain import Domain
+from .method.events import EVENT, classes_picked, events
+from .method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 from .reading.cases import Cases
 from .reading.forecasts import Forecasts, read_forecasts
+from .reading.stored import FORMAT, StoredAudit, plain
 from .reading.tables import Source
+from .show.check_statement import Shift, write_statement
 from .show.terminal import wrap
-from .stats.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
+from .words import Paragraph, statement_text
 
 # Where several conditions each give a verdict, the first of these that any of them gives stands.
 PRECEDENCE = (CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED)
@@ -43,7 +44,7 @@ class Check:
 
     @property
     def statement(self) -> str:
-        return as_text(self.paragraphs)
+        return statement_text(self.paragraphs)
 
     def to_dict(self) -> dict[str, Any]:
         found = {"format": FORMAT, "held": self.held, "statement": self.statement}
@@ -120,9 +121,8 @@ def _label(
     stated = {EVENT: p}
     if plan.classes:
         stated = {}
-        for name, (rows, pick) in subjects(plan, np.nan_to_num(p)).items():
-            stated[name] = np.full(len(p), np.nan)
-            stated[name][rows] = p[rows, pick]
+        for name, picked in classes_picked(plan, np.nan_to_num(p)).items():
+            stated[name] = np.where(picked >= 0, p[np.arange(len(p)), picked], np.nan)
 
     columns: dict[str, np.ndarray] = {}
     for subject, own in stated.items():

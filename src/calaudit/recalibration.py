@@ -10,19 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .arrays import probabilities, same_length
 from .auditing import PlanSource, resolve_plan, takes_plan_options
 from .errors import InputError
-from .findings.diagnostics import score_table
+from .extras import holdout, repairs
 from .reading.cases import read_cases
 from .reading.files import json_text, read_bytes, write_new
 from .reading.forecasts import read_forecasts
+from .reading.outcomes import sums_to_one
 from .reading.plan import AuditPlan
 from .reading.strata import ALL, known_strata
 from .reading.tables import Source
 from .show import terminal
-from .stats import holdout, maps
-from .stats.arrays import probabilities, same_length
-from .stats.outcomes import sums_to_one
 
 FORMAT = 2  # Format 1 is the same, but that its plan has no scale and no cuts.
 READING = ("probability", "odds", "classes", "scale")  # How to read new probabilities.
@@ -36,7 +35,7 @@ class Recalibration:
     """
 
     method: str
-    maps: dict[str, maps.Parameters | None]
+    maps: dict[str, repairs.Parameters | None]
     plan: AuditPlan
     scores: pd.DataFrame = field(compare=False)
 
@@ -110,10 +109,10 @@ class Recalibration:
         data = read_bytes(Path(path))
         try:
             stored = json.loads(data)
-            if stored["format"] not in (1, FORMAT) or stored["method"] not in maps.METHODS:
+            if stored["format"] not in (1, FORMAT) or stored["method"] not in repairs.METHODS:
                 raise ValueError
             for found in filter(None, stored["maps"].values()):
-                probabilities(maps.apply(stored["method"], found, np.array([0.1, 0.9])))
+                probabilities(repairs.apply(stored["method"], found, np.array([0.1, 0.9])))
             plan = AuditPlan.from_options(stored["plan"])
             return cls(stored["method"], stored["maps"], plan, pd.DataFrame(stored["scores"]))
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -123,7 +122,7 @@ class Recalibration:
 
     def _repaired(self, p: np.ndarray, stratum: np.ndarray) -> np.ndarray:
         fitted = {s: found for s, found in enumerate(self.maps.values()) if found is not None}
-        return holdout.apply_each(self.method, fitted, p, stratum)
+        return repairs.apply_each(self.method, fitted, p, stratum)
 
     def _not_fitted(self, label: object) -> InputError:
         return InputError(
@@ -156,7 +155,7 @@ def recalibrate(
     >>> repair.save("map.json")
     """
     plan, _, _ = resolve_plan(plan, options)
-    allowed = maps.METHODS[:2] if plan.classes else maps.METHODS
+    allowed = repairs.METHODS[:2] if plan.classes else repairs.METHODS
     if method not in (None, *allowed):
         raise InputError(f"method must be one of {', '.join(allowed)}, not {method!r}.")
     cases = read_cases(source, plan)
@@ -168,7 +167,7 @@ def recalibrate(
     by_condition &= method != "none"
 
     stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
-    fitted = holdout.fit_each(method, cases.probability, cases.outcome, stratum)
+    fitted = repairs.fit_each(method, cases.probability, cases.outcome, stratum)
     labels = cases.labels if by_condition else [ALL]
     reading = AuditPlan(**{name: getattr(cases.plan, name) for name in READING})
     if by_condition:
@@ -177,5 +176,5 @@ def recalibrate(
         method=method,
         maps={label: fitted.get(s) for s, label in enumerate(labels)},
         plan=reading,
-        scores=score_table(trial),
+        scores=trial.scores,
     )

@@ -1,22 +1,37 @@
 """Numbers and lists as a reader would say them."""
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 MAX_LABEL = 40
 
 
+class Paragraph(NamedTuple):
+    """A part of a statement. The first is its opening. Each other has one item on each line."""
+
+    heading: str
+    text: str
+
+
+def statement_text(paragraphs: list[Paragraph]) -> str:
+    """Set a statement out as plain text: its opening, and then each list under its heading."""
+    opening, *lists = paragraphs
+    blocks = [f"{heading}\n{textwrap.indent(text, '  ')}" for heading, text in lists]
+    return "\n\n".join([opening.text, *blocks])
+
+
 def percent(value: float, decimals: int = 0) -> str:
-    """A whole percentage or, within ten points of 0% or 100%, two figures of that distance."""
+    """Write a whole percentage. Near 0% and 100%, add the decimals that tell it from the end."""
     return f"{_number(100 * value, max(decimals, _needed(min(value, 1 - value))))}%"
 
 
 def percents(*values: float) -> list[str]:
-    """Percentages with enough decimals that different values do not read the same."""
-    different = len({round(value, 7) for value in values})
-    near_an_end = any(_needed(min(value, 1 - value)) for value in values)
-    for decimals in range(1 if near_an_end else 0, 5):
+    """Write percentages with just enough decimals that different values do not read the same."""
+    different = len({round(value, 5) for value in values})
+    for decimals in range(4):
         shown = [percent(value, decimals) for value in values]
         if len(set(shown)) >= different:
             break
@@ -24,20 +39,22 @@ def percents(*values: float) -> list[str]:
 
 
 def span(lower: float, upper: float) -> str:
-    decimals = 1 if upper - lower >= 0.0019 else 4
-    low, high = (f"{round(100 * end, decimals):g}" for end in (lower, upper))
-    return f"{low}%" if low == high else f"{low}–{high}%"
+    """Write a range such as "60–70%", or only "80%" where its two ends are the same."""
+    low, high = percents(lower, upper)
+    return high if low == high else f"{low.removesuffix('%')}–{high}"
 
 
 def points(value: float, decimals: int = 0) -> str:
-    """A distance between probabilities, in percentage points."""
+    """Write a distance between two probabilities, in percentage points."""
     number = _number(abs(100 * value), max(decimals, _needed(abs(value))))
     return "1 point" if number == "1" else f"{number} points"
 
 
 def _needed(distance: float) -> int:
-    """The decimals that give two figures of a distance, as a percentage."""
-    return min(5, max(0, -1 - math.floor(math.log10(distance + 1e-12)))) if distance > 1e-9 else 0
+    """Give the decimals for a percentage this near to an end: none from 2%, else two figures."""
+    if not 1e-9 < distance < 0.02:
+        return 0
+    return min(5, -1 - math.floor(math.log10(distance + 1e-12)))
 
 
 def _number(value: float, decimals: int) -> str:

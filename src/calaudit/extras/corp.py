@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
 
+from ..arrays import forecasts
 from ..errors import InputError
-from ..stats.arrays import forecasts
 
 BAND_POINTS = 1000
 

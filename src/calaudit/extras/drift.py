@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import forecasts
 from ..errors import InputError
-from ..stats.arrays import forecasts
-from ..stats.bins import Z95, Bins
-from ..stats.evidence import Parts
-from ..stats.fast import tally
-from ..stats.scores import chance_ece, ece
+from ..method.bins import Bins
+from ..method.counts import Z95, count_rows
+from .scores import ece, ece_by_chance
 
 MIN_WINDOW = 50
 MAX_WINDOWS = 41
@@ -56,9 +55,10 @@ def drift(*, probability: ArrayLike, outcome: ArrayLike, window: int | None = No
 
 def _window(end: int, p: np.ndarray, y: np.ndarray) -> Window:
     """Measure the cases of one window."""
-    bins = tally(p, y, Bins.equal_width(5))[0]
+    bins = count_rows(p, y, Bins.equal_width(5))
+    bins = bins.only(bins.n > 0)
     standard_error = np.sqrt(np.sum(p * (1 - p))) / len(p)
-    chance_low, chance_high = chance_ece(Parts(bins))
+    chance_low, chance_high = ece_by_chance(bins)
     return Window(
         end=end,
         n=len(p),

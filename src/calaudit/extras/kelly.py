@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import forecasts, probabilities, same_length
 from ..errors import InputError
-from ..stats.arrays import forecasts, probabilities, same_length
 
 MAX_BETS = 10_000_000
 

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import dct, idct
 
-from ..stats.arrays import forecasts
-from ..stats.bins import Bins
-from ..stats.fast import tally
+from ..arrays import forecasts
+from ..method.bins import Bins
+from ..method.counts import count_rows
 
-CELLS = 4096
+CELLS = 4000
 
 
 def smooth_ece(*, probability: ArrayLike, outcome: ArrayLike) -> float:
@@ -26,10 +26,10 @@ def smooth_ece(*, probability: ArrayLike, outcome: ArrayLike) -> float:
     >>> calaudit.smooth_ece(probability=[0.2, 0.6, 0.9], outcome=[0, 1, 1])
     """
     p, y = forecasts(probability, outcome)
-    grid = tally(p, y, Bins.equal_width(CELLS))[0]
+    grid = count_rows(p, y, Bins.equal_width(CELLS))
     # The kernel is a Gaussian reflected at 0 and 1, so forecasts there keep their full weight.
     # After a cosine transform, smoothing with it only scales each wave down.
-    waves = dct((grid.successes - grid.expected) / len(p))
+    waves = dct((grid.successes - grid.expected)[0] / len(p))
     frequency = np.pi * np.arange(CELLS)
 
     def error(width: float) -> float:

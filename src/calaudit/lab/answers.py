@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats.verdicts import VERDICTS
+from ..method.verdicts import VERDICTS
 from .marks import Mistake, expect
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown, display
 
-from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED, VERDICTS
+from ..method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED, VERDICTS
 from . import answers, diagnose, history, outline, student
 from .calling import Function
 from .diagrams import Diagram

@@ -9,8 +9,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..stats.margin import Margin
-from ..stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
+from ..method.margin import Margin
+from ..method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 from . import answers, practice
 from .answers import close
 from .calling import Function, call, not_fixed, not_reworded, own_work, rule_out, trying

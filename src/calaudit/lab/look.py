@@ -5,8 +5,8 @@ from typing import Any
 import altair as alt
 from IPython import get_ipython
 
+from ..method.margin import Margin
 from ..show import charts, drawing
-from ..stats.margin import Margin
 from .marks import Mistake
 from .scene import written_out
 

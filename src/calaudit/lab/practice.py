@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..findings.reliability import reliability_table
+from ..method.table import reliability_table
 
 COLUMNS = [
     "lower", "upper", "n", "successes", "mean_probability", "observed", "gap", "ci_low", "ci_high",

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from IPython.display import HTML, display
 
 from ..auditing import Audit, audit
+from ..method.margin import Margin
 from ..show import pages
 from ..show.drawing import Spec
 from ..show.specs.diagram import reliability
-from ..stats.margin import Margin
 from ..synthetic import forecaster
 from ..words import count, percent
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import same_length
 from ..errors import InputError
-from ..stats.arrays import same_length
 
 # The options that name a column, and what the column is called if its array has no name.
 COLUMNS = {"by": "condition", "each": "each", "cluster": "cluster", "id": "id", "time": "time"}

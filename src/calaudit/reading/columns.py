@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..stats.outcomes import implied
 from ..words import listing
 from . import cells, event, scale, schema
 from .bands import choose_cuts
 from .counts import number_happened
 from .faults import Fault, refuse
 from .numbers import Numbers, amounts, numbers
+from .outcomes import implied
 from .plan import AuditPlan
 from .prices import MARGIN, decimal_odds
 from .rows import Rows

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
-from ..stats.outcomes import sums_to_one
 from . import cells, event
 from .faults import SHOWN, Fault
+from .outcomes import sums_to_one
 from .plan import AuditPlan
 from .prices import decimal_odds
 

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..findings.views import View
-from ..stats.margin import Margin
+from ..method.margin import Margin
+from ..views import View
 from ..words import percent, short, span
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

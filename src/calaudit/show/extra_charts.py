@@ -7,7 +7,7 @@ import pandas as pd
 from ..extras.corp import Corp
 from ..extras.drift import Window
 from ..extras.kelly import Seasons
-from ..stats.bins import Bins
+from ..method.bins import Bins
 from .charts import BLUE, COLOURS, SIZE, WHOLE, Axes, Layers, backdrop, colour_and_shape, heading
 
 CHANCE = "Blue band: where 95% of calibrated forecasters fall."

@@ -7,8 +7,9 @@ import altair as alt
 import numpy as np
 from markupsafe import Markup
 
-from ..findings.views import View
+from ..views import View
 from . import charts, verdict_map
+from .opening import main_finding
 from .pages import picture
 
 TOGETHER = 12  # The conditions in one picture, so that each picture fits a printed page.
@@ -16,12 +17,9 @@ PHONE_WIDTH = 330
 
 
 def leading_view(views: Sequence[View]) -> View:
-    """Pick the view whose main miss costs most or, where none has a miss, the main view."""
-
-    def cost(view: View) -> float:
-        return sum(miss.n * miss.gap**2 for miss in view.domain.misses if miss.rank == 1)
-
-    return max(views, key=cost)
+    """Pick the view of the statement's main finding or, where there is none, the main view."""
+    main = main_finding(views)
+    return main[0] if main else views[0]
 
 
 def finding(view: View) -> charts.Layers:
@@ -29,11 +27,11 @@ def finding(view: View) -> charts.Layers:
 
     It is by condition if the main miss is in one, and a close-up if the events are mostly rare.
     """
-    ranked = sorted((m for m in view.domain.misses if m.rank), key=lambda m: m.rank or 0)
-    stratified = len(view.strata) > 1 and bool(ranked) and not ranked[0].pooled
+    main = main_finding([view])
+    stratified = len(view.strata) > 1 and main is not None and not main[1].pooled
     only = []
     if stratified and len(view.strata) > 4:
-        only = list(dict.fromkeys(miss.stratum for miss in ranked if not miss.pooled))[:4]
+        only = list(dict.fromkeys(m.stratum for m in view.domain.misses if not m.pooled))[:4]
     draw = charts.close_up if _share_near_an_end(view) > 2 / 3 else charts.diagram
     return draw(view, stratified, only)
 

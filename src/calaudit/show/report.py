@@ -12,10 +12,10 @@ import pandas as pd
 
 from ..errors import InputError
 from ..extras import holdout, repairs
-from ..findings.domain import Paragraph
-from ..findings.record import Findings
 from ..reading.files import check_free, json_text, write
 from ..reading.lock import MANIFEST, fingerprint, manifest_text, read_manifest
+from ..results import Findings
+from ..words import Paragraph
 from . import extra_charts, figures, tables
 from .pages import render
 from .sheets import csv_text

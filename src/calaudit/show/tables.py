@@ -5,9 +5,9 @@ import math
 import pandas as pd
 
 from ..extras.kelly import Seasons
-from ..findings.domain import Miss
-from ..findings.record import Findings
-from ..findings.views import Group, View
+from ..method.misses import Miss
+from ..results import Findings
+from ..views import Group, View
 from ..words import figure, percent, roughly, span
 
 

@@ -4,7 +4,7 @@ import textwrap
 
 import pandas as pd
 
-from ..findings.record import Findings
+from ..results import Findings
 from . import tables
 
 WIDTH = 88

@@ -6,9 +6,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..findings.domain import Miss, Range
-from ..findings.views import View
-from ..stats.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
+from ..method.misses import Miss
+from ..method.ranges import Range
+from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
+from ..views import View
 from ..words import span
 from .charts import INK, Layers, heading, wrapped
 

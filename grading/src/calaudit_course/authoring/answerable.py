@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 from calaudit.auditing import audit
 from calaudit.errors import InputError
 from calaudit.lab.student import VARIANTS
+from calaudit.method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 from calaudit.reading.lock import verify
-from calaudit.stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
 from ..step import cell_name
 from ..story import Story

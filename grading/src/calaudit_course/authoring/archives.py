@@ -15,9 +15,9 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from calaudit.auditing import audit
+from calaudit.method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 from calaudit.reading.files import json_text, write_new
 from calaudit.reading.lock import lock
-from calaudit.stats.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
 from ..sources import SOURCES
 from ..story import Story

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...findings.stored import plain
-from ...findings.views import View
-from ...stats.margin import ROUNDING, Margin
+from ...method.margin import ROUNDING, Margin
+from ...reading.stored import plain
+from ...views import View
 from ...words import percent, short, span
 from ..drawing import Spec
 from .parts import COLOURS, INK, SHAPES, SIZE, UNIT, Axes, data, finished, label, mark, number

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...findings.stored import plain
+from ...reading.stored import plain
 from ..drawing import Spec, house_style
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

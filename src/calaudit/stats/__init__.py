@@ -1,1 +1,0 @@
-"""The statistics. They take arrays, and know nothing of files or charts."""

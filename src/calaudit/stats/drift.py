@@ -1,3 +1,0 @@
-"""Moved to `extras`."""
-
-from ..extras.drift import drift as drift

@@ -1,3 +1,0 @@
-"""Moved to `extras`."""
-
-from ..extras.corp import corp as corp

@@ -1,3 +1,0 @@
-"""Moved to `extras`."""
-
-from ..extras.kelly import backtest as backtest

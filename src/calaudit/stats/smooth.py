@@ -1,3 +1,0 @@
-"""Moved to `extras`."""
-
-from ..extras.smooth import smooth_ece as smooth_ece

@@ -1,0 +1,70 @@
+"""Rows that hang together count for less, in every interval and fold."""
+
+import numpy as np
+import pytest
+from calaudit.stats import clusters, holdout
+from pytest import approx
+from scipy.stats import binomtest
+
+import calaudit
+from calaudit.synthetic import forecaster
+
+
+def repeated(questions, times, **faults):
+    made = forecaster(questions, **faults).rename_axis("question").reset_index()
+    return made.loc[np.repeat(made.index, times)].reset_index(drop=True)
+
+
+def test_twenty_copies_of_a_case_are_one_case():
+    once = calaudit.audit(repeated(300, 1), bins=5).view
+    copies = calaudit.audit(repeated(300, 20), bins=5, cluster="question").view
+    for row, alone in zip(copies.table.itertuples(), once.table.itertuples(), strict=True):
+        interval = binomtest(alone.successes, alone.n).proportion_ci(method="wilson")
+        assert (row.n, row.effective_n) == approx((20 * alone.n, alone.n))
+        assert (row.ci_low, row.ci_high) == approx(tuple(interval))
+        assert row.verdict == alone.verdict
+    assert copies.aggregate.ece_by_chance == approx(once.aggregate.ece_by_chance, abs=0.005)
+    assert copies.aggregate.skill.low == approx(once.aggregate.skill.low, abs=0.002)
+    assert copies.summary.lean.low == approx(once.summary.lean.low)
+
+
+def test_uneven_clusters_have_kishs_effective_count():
+    """(1 + 3 + 6)² / (1 + 9 + 36)."""
+    cluster, outcome = [0] + [1] * 3 + [2] * 6, [1] + [0] * 3 + [1] * 6
+    result = calaudit.audit(probability=[0.5] * 10, outcome=outcome, cluster=cluster)
+    assert result.view.table.effective_n[0] == approx(100 / 46)
+
+
+@pytest.mark.parametrize("rho", [0, 0.1, 0.4])
+def test_the_correlation_is_recovered_from_many_clusters(rho):
+    """A row copies its cluster's coin with chance √ρ, so two rows correlate by ρ."""
+    rng, cluster = np.random.default_rng(0), np.repeat(np.arange(4000), 8)
+    copied = rng.random(len(cluster)) < rho**0.5
+    y = np.where(copied, (rng.random(4000) < 0.3)[cluster], rng.random(len(cluster)) < 0.3)
+    assert clusters.correlation(np.full(len(y), 0.3), y, cluster, 0 * cluster) == approx(
+        rho, abs=0.025
+    )
+
+
+def test_a_rare_event_that_never_happens_is_not_taken_for_independence():
+    day = np.repeat(range(10), 50)
+    result = calaudit.audit(probability=[0.05] * 500, outcome=[0] * 500, cluster=day)
+    assert result.view.table.effective_n[0] == approx(10) and not result.view.domain.misses
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_a_cluster_never_helps_to_score_itself(dated):
+    made = repeated(120, 4, confidence=2)
+    p, y, cluster = (
+        made.probability.to_numpy(),
+        made.outcome.to_numpy(bool),
+        made.question.to_numpy(),
+    )
+    time = cluster + np.tile([0, 15.0, 30, 45], 120) if dated else None
+    flipped = y.copy()
+    flipped[4 * 70] ^= True
+    before, after = (holdout.trial(p, one, 0 * cluster, time, cluster) for one in (y, flipped))
+    own = cluster[before.rows] == 70
+    assert own.sum() == 4
+    for a, b in zip(before.candidates, after.candidates, strict=True):
+        assert a.held_out[own] == approx(b.held_out[own])
