@@ -3,7 +3,6 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from calaudit.extras import holdout
 from pytest import approx
 from scipy.special import logit, softmax
 from sklearn.calibration import CalibratedClassifierCV
@@ -13,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from support import ROOT
 
 import calaudit
+from calaudit.extras import holdout
 from calaudit.synthetic import forecaster
 
 BOLD = forecaster(1500, confidence=2, lean=0.4)

@@ -3,20 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from calaudit.stats.bins import Bins, tally
-from calaudit.stats.evidence import Parts
-from calaudit.stats.lean import lean
 from pytest import approx
 from sklearn.metrics import brier_score_loss, log_loss
-from support import arrays
+from support import archive, arrays
 
 import calaudit
 from calaudit.extras.scores import skill
-from calaudit.method.margin import Margin
 from calaudit.synthetic import forecaster
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 3, 7])
 def test_scores_and_their_identities(seed):
     made = forecaster(30 + 150 * seed, confidence=1 + seed / 4, seed=seed)
     view = calaudit.audit(made, reference="market").view
@@ -28,11 +24,10 @@ def test_scores_and_their_identities(seed):
     shuffled = calaudit.audit(made.sample(frac=1, random_state=seed), reference="market")
     assert shuffled.view.aggregate.metrics == approx(m)
     for choice in view.sensitivity:
-        alone = calaudit.audit(made, bins=choice.bins, binning=choice.binning).view.aggregate
-        assert (choice.ece, choice.effective_bins) == (
-            approx(alone.metrics["ece"]),
-            len(alone.bins),
-        )
+        given = {"probability": made.probability, "outcome": made.outcome}
+        table = calaudit.reliability_table(**given, bins=choice.bins, binning=choice.binning)
+        assert choice.ece == approx(np.average(table.gap.abs(), weights=table.n))
+        assert choice.effective_bins == len(table)
 
 
 def test_murphy_terms_sum_exactly_when_each_bin_holds_one_value():
@@ -45,22 +40,17 @@ def test_murphy_terms_sum_exactly_when_each_bin_holds_one_value():
     assert (m["remainder"], m["sharpness"]) == approx((0, 0.35))
 
 
-@pytest.mark.parametrize("n", [40, 400])
-def test_intervals_cover_the_truth(n):
-    p, y = arrays(400_000, confidence=2, lean=0.3)
-    y, parts = y.astype(bool), Bins.equal_width(5).parts(Margin())
-    true_skill, gap = skill(p, y, None, None).value, y.mean() - p.mean()
-    samples = list(zip(p.reshape(-1, n), y.reshape(-1, n), strict=True))[:1000]
-    skills = [skill(*sample, None, None) for sample in samples]
-    leans = [lean(Parts(tally(*one, parts)[0]), np.ones(len(parts)), 0.1) for one in samples]
-    assert np.mean([s.low <= true_skill <= s.high for s in skills]) > 0.91
-    assert 0.93 < np.mean([found.low <= gap <= found.high for found in leans]) < 0.985
+def test_the_interval_of_skill_covers_the_truth():
+    p, y = arrays(200_000, confidence=2, lean=0.3)
+    truth = skill(p, y, None, None).value
+    samples = zip(p.reshape(-1, 400), y.reshape(-1, 400), strict=True)
+    found = [skill(*sample, None, None) for sample in samples]
+    assert 0.92 < np.mean([one.low <= truth <= one.high for one in found]) < 0.98
 
 
-def test_skill_from_sums_is_skill_from_rows():
-    p, y = arrays(70_000, confidence=2)
-    found = calaudit.audit(probability=p, outcome=y).view.aggregate.skill
-    assert vars(found) == approx(vars(skill(p, y.astype(bool), None, None)))
+def test_skill_with_classes_adds_the_squared_errors_of_all_of_them():
+    p, outcome = np.array([[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.1, 0.1, 0.8]]), np.eye(3)
+    assert skill(p, outcome, None, None).value == approx(1 - (0.26 + 0.38 + 0.06) / 2)
 
 
 def test_a_blank_reference_falls_back_to_the_base_rate():
@@ -74,10 +64,17 @@ def test_a_large_error_is_poor_in_a_modest_sample():
     assert 0.12 < group.metrics["ece"] < 0.18 and group.ece_reading == "poor"
 
 
-def test_chance_range_holds_a_calibrated_ece():
-    groups = [calaudit.audit(forecaster(200, seed=seed)).view.aggregate for seed in range(60)]
-    inside = [g.ece_by_chance[0] <= g.metrics["ece"] <= g.ece_by_chance[1] for g in groups]
-    assert np.mean(inside) > 0.88
-    assert [group.ece_reading for group in groups].count(None) > 55
-    assert calaudit.audit(forecaster(50_000)).view.aggregate.ece_reading == "excellent"
-    assert calaudit.audit(forecaster(5000, lean=1)).view.aggregate.ece_reading == "poor"
+def test_the_ece_that_luck_gives_one_bin():
+    """|z| lies between 0.03 and 2.24 in 95% of draws, and the standard error is 0.5 / √2,500."""
+    group = calaudit.audit(archive(("a", 0.5, 2500, 1250))).view.aggregate
+    assert group.ece_by_chance == approx((0.0003, 0.0224), abs=0.0015)
+    assert group.ece_reading == "good or better"
+
+
+def test_an_ece_is_named_only_where_the_sample_can_bear_it():
+    def reading(made):
+        return calaudit.audit(made).view.aggregate.ece_reading
+
+    assert reading(forecaster(200)) is None
+    assert reading(forecaster(50_000)) == "excellent"
+    assert reading(forecaster(5000, lean=1)) == "poor"

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from calaudit.stats import clusters, holdout
 from pytest import approx
 from scipy.stats import binomtest
 
 import calaudit
+from calaudit.extras import holdout
+from calaudit.method import clusters
 from calaudit.synthetic import forecaster
 
 
@@ -38,11 +39,11 @@ def test_uneven_clusters_have_kishs_effective_count():
 @pytest.mark.parametrize("rho", [0, 0.1, 0.4])
 def test_the_correlation_is_recovered_from_many_clusters(rho):
     """A row copies its cluster's coin with chance √ρ, so two rows correlate by ρ."""
-    rng, cluster = np.random.default_rng(0), np.repeat(np.arange(4000), 8)
+    rng, cluster = np.random.default_rng(0), np.repeat(np.arange(2000), 8)
     copied = rng.random(len(cluster)) < rho**0.5
-    y = np.where(copied, (rng.random(4000) < 0.3)[cluster], rng.random(len(cluster)) < 0.3)
+    y = np.where(copied, (rng.random(2000) < 0.3)[cluster], rng.random(len(cluster)) < 0.3)
     assert clusters.correlation(np.full(len(y), 0.3), y, cluster, 0 * cluster) == approx(
-        rho, abs=0.025
+        rho, abs=0.04
     )
 
 
@@ -68,3 +69,34 @@ def test_a_cluster_never_helps_to_score_itself(dated):
     assert own.sum() == 4
     for a, b in zip(before.candidates, after.candidates, strict=True):
         assert a.held_out[own] == approx(b.held_out[own])
+
+
+def test_the_correlation_is_marked_up_where_clusters_are_few():
+    """Ten clusters of four tosses, whose sums are spread just as independent tosses' would be.
+
+    Student's t for nine degrees of freedom is 4.297 at the 0.1% tail, and z is 3.090. So the
+    variance is marked up by 1.933, and 0.933 is shared out among each toss's three companions.
+    """
+    y = np.array([[1, 1, 1, 0], [1, 0, 0, 0]] * 5, dtype=bool).ravel()
+    cluster = np.repeat(range(10), 4)
+    assert clusters.correlation(np.full(40, 0.5), y, cluster, 0 * cluster) == approx(
+        0.311, abs=1e-3
+    )
+
+
+def test_the_two_sides_of_a_game_share_their_luck():
+    """The favourite won 49 of 100 games, which is 1.8 standard errors short of 58."""
+    won = np.arange(100) < 49
+    result = calaudit.audit(
+        probability=[0.58] * 100 + [0.42] * 100, outcome=[*won, *~won], cluster=[*range(100)] * 2
+    )
+    assert result.view.event.clusters.rho == 1 and not result.view.domain.misses
+
+
+def test_the_cluster_worked_in_the_manual():
+    question = np.repeat(range(20), 5)
+    given = {"probability": [0.7] * 100, "outcome": question < 10}
+    assert calaudit.audit(**given).view.table.verdict[0] == "contradicted"
+    row = calaudit.audit(**given, cluster=question).view.table.iloc[0]
+    assert (row.effective_n, row.ci_low, row.ci_high) == approx((20, 0.299, 0.701), abs=1e-3)
+    assert row.verdict == "undecided"

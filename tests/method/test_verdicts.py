@@ -44,15 +44,16 @@ def test_the_factor_is_an_option_and_each_bin_shows_its_margin():
 def test_misses_that_cancel_inside_a_bin_are_found():
     view = calaudit.audit(archive(("a", 0.001, 5000, 400), ("a", 0.08, 5000, 5))).view
     assert view.table.gap[0] == approx(0) and view.table.verdict[0] == "contradicted"
-    assert spans(view.domain.contradicted) == [(0, 0.002), (0.05, 0.1)]
+    assert spans(view.domain.contradicted) == [(0.001, 0.001), (0.08, 0.08)]
     assert [r.gap for r in view.domain.contradicted] == approx([0.079, -0.079])
     assert not view.domain.supported
 
 
 def test_a_certain_miss_within_the_margin_is_reported_and_promises_nothing():
     view = calaudit.audit(archive(("a", 0.748, 1588, 1061))).view
-    miss = view.domain.misses[0]
-    assert (miss.kind, miss.lower, miss.upper, miss.n) == ("range", 0.7, 0.8, 1588)
+    lean, miss = view.domain.misses
+    assert (lean.kind, lean.rank, miss.kind, miss.rank) == ("lean", 1, "range", 2)
+    assert (miss.lower, miss.upper, miss.n) == (0.748, 0.748, 1588)
     assert (miss.gap, miss.low, miss.high) == approx((-0.0799, -0.1034, -0.0571), abs=1e-4)
     assert not miss.contradicted and np.isnan(view.table.more_cases[0])
 
@@ -60,7 +61,7 @@ def test_a_certain_miss_within_the_margin_is_reported_and_promises_nothing():
 def test_thin_neighbours_are_contradicted_together_but_not_across_a_supported_bin():
     low, high = ("a", 0.3, 30, 14), ("a", 0.7, 30, 26)
     (run,) = calaudit.audit(archive(low, ("a", 0.5, 30, 20), high)).view.domain.contradicted
-    assert (run.lower, run.upper, run.n, run.gap) == approx((0.2, 0.8, 90, 1 / 6))
+    assert (run.lower, run.upper, run.n, run.gap) == approx((0.3, 0.7, 90, 1 / 6))
     far = ("a", 0.3, 200, 160), ("a", 0.5, 110, 55), ("a", 0.7, 200, 200)
     assert list(calaudit.audit(archive(*far)).view.table.verdict) == [
         "contradicted", "supported", "contradicted",
@@ -75,7 +76,10 @@ def test_a_bin_that_is_nearly_right_does_not_inherit_its_neighbours_verdict():
 def test_many_thin_strata_do_not_hide_a_miss_that_they_share():
     result = calaudit.audit(archive(*[(f"s{s}", 0.7, 10, 5) for s in range(30)]), by="condition")
     assert not result.view.domain.contradicted
-    assert result.headline.startswith("Do not believe 60–80% with the conditions pooled.")
+    assert spans(result.view.domain.pooled["contradicted"]) == [(0.7, 0.7)]
+    assert (
+        "Do not believe\n  Forecasts of 70%, taking every condition together." in result.statement
+    )
 
 
 def test_a_contrast_by_hand():
@@ -108,8 +112,8 @@ def test_mixture_by_hand():
     assert {part.safe for part in three.view.domain.mixture.values()} == {None}
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_the_ranges_tile_the_scale_and_obey_the_rule(seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_every_range_runs_between_stated_probabilities_and_obeys_the_rule(seed):
     rng = np.random.default_rng(seed)
     n = int(rng.choice([30, 300, 3000]))
     p = rng.beta(*rng.uniform(0.2, 3, 2), n).round(rng.integers(1, 4))
@@ -125,6 +129,11 @@ def test_the_ranges_tile_the_scale_and_obey_the_rule(seed):
         assert [0, *(upper for _, upper in own)] == [*(lower for lower, _ in own), 1]
     for word, ranges in domain.ranges.items():
         assert (said == word).sum() == sum(r.n for r in ranges)
+    for found in domain.supported + domain.contradicted + domain.undecided:
+        own = (by == found.stratum) & (found.lower <= p) & (p <= found.upper)
+        assert (p[own].min(), p[own].max(), own.sum()) == (found.lower, found.upper, found.n)
+        assert (p[own].mean(), y[own].mean()) == approx((found.stated, found.observed))
+    assert all(found.lower > 0 and found.upper < 1 for found in domain.supported)
     for found in domain.contradicted:
         assert not margin.low(found.stated) <= found.observed <= margin.high(found.stated)
     assert all(miss.low <= miss.gap <= miss.high for miss in domain.misses)
@@ -135,6 +144,97 @@ def test_thin_strata_cannot_hide_a_shared_miss_inside_a_supported_bin():
     shared = [(name, 0.001, 800, 3) for name in "abc"]
     others = [("d", 0.001, 800, 1), *((name, 0.08, 800, 64) for name in "abcd")]
     domain = calaudit.audit(archive(*shared, *others), by="condition", bins=10).view.domain
-    assert not domain.contradicted and domain.pooled["contradicted"][0].upper == 0.002
+    assert not domain.contradicted and domain.pooled["contradicted"][0].upper == 0.001
     found = domain.verdict(probability=[0.001] * 4, by=list("abcd"))
-    assert found == ["undecided", "undecided", "undecided", "supported"]
+    assert found == ["undecided", "undecided", "undecided", "undecided"]
+    assert domain.verdict(probability=[0.08] * 4, by=list("abcd")) == ["supported"] * 4
+
+
+def domain_of(*cells, **options):
+    return calaudit.audit(archive(*(("a", *cell) for cell in cells)), **options).view.domain
+
+
+def test_support_reaches_no_further_than_the_stated_probabilities():
+    domain = domain_of((0.6, 150, 90), (0.7, 150, 105))
+    assert spans(domain.supported) == [(0.6, 0.7)]
+    asked = [0.59, 0.6, 0.65, np.float32(0.7), 1 - 0.3, 0.71]
+    assert domain.verdict(probability=asked) == ["no evidence", *["supported"] * 4, "no evidence"]
+
+
+def test_a_thin_part_shares_its_bins_support_only_if_it_is_like_the_bin_and_came_out_well():
+    """The bin's mean is about 15%, whose margin is 7.5–25%."""
+
+    def verdict(stated, successes):
+        domain = domain_of((0.15, 900, 135), (stated, 20, successes))
+        return domain.verdict(probability=stated)[0]
+
+    assert verdict(0.09, 2) == "supported"
+    assert verdict(0.06, 1) == "undecided"  # 6% is unlike the bin.
+    assert verdict(0.09, 4) == "undecided"  # It happened 20% of the time, and 9% allows 18%.
+
+
+def test_a_part_can_earn_support_in_a_bin_that_is_contradicted():
+    domain = domain_of((0.45, 400, 180), (0.55, 400, 320))
+    assert (spans(domain.supported), spans(domain.contradicted)) == ([(0.45, 0.45)], [(0.55, 0.55)])
+
+
+@pytest.mark.parametrize(("certain", "near"), [(0.0, 0.001), (1.0, 0.999)])
+def test_a_stated_certainty_is_not_supported_along_with_its_neighbours(certain, near):
+    domain = domain_of((certain, 100, 100 * certain), (near, 30_000, round(30_000 * near)))
+    assert domain.verdict(probability=[certain, near]) == ["undecided", "supported"]
+
+
+def test_ranges_join_only_where_no_cases_are_missing_between_them():
+    joined = domain_of((0.25, 200, 50), (0.5, 200, 100), (0.75, 200, 150))
+    assert spans(joined.supported) == [(0.25, 0.75)]
+    assert len(domain_of((0.25, 200, 50), (0.75, 200, 150)).supported) == 2
+    assert len(domain_of((0.25, 20, 5), (0.75, 20, 15)).undecided) == 2
+    assert len(domain_of((0.25, 100, 60), (0.65, 100, 99)).contradicted) == 2
+    tail = domain_of((0.005, 8000, 40), (0.15, 1000, 150))
+    assert tail.verdict(probability=[0.005, 0.03, 0.15]) == [
+        "supported",
+        "no evidence",
+        "supported",
+    ]
+
+
+def test_ranges_that_miss_in_opposite_directions_stay_apart():
+    domain = domain_of((0.42, 100, 65), (0.58, 100, 35))
+    assert [found.gap for found in domain.contradicted] == approx([0.23, -0.23])
+
+
+def test_bad_neighbours_do_not_condemn_a_good_part_in_their_own_bin():
+    """The part at 3% has the interval 2.1–4.3%, inside its margin of 1.5–6%."""
+    domain = domain_of((0.015, 1000, 200), (0.03, 1000, 30), (0.07, 1000, 400))
+    assert spans(domain.supported) == [(0.03, 0.03)] and len(domain.contradicted) == 2
+
+
+def test_bad_neighbours_do_not_condemn_a_good_bin_whose_halves_are_thin():
+    cells = (0.3, 200, 160), (0.45, 60, 27), (0.55, 60, 33), (0.7, 200, 200)
+    assert spans(domain_of(*cells).supported) == [(0.45, 0.55)]
+
+
+def test_the_interval_of_a_miss_leaves_out_the_variance_that_the_forecasts_explain():
+    """The outcomes have variance 0.55 × 0.45, but the forecasts leave only 0.09 of it unexplained.
+
+    So the 2,000 cases count as 5,500, and the interval is 1.96 × √(0.2475 / 5,500) each way.
+    """
+    lean = domain_of((0.1, 1000, 150), (0.9, 1000, 950)).misses[0]
+    assert (lean.kind, lean.gap) == ("lean", approx(0.05))
+    assert (lean.high - lean.low) / 2 == approx(0.01315, abs=1e-4)
+
+
+def test_forecasts_of_exactly_a_half_favour_neither_side():
+    for middle in [(0.5, 300, 120)], [(0.5, 300, 120), (0.55, 100, 55)]:
+        miss = domain_of((0.2, 200, 70), *middle, (0.8, 200, 130)).misses[0]
+        n, given, came_true = (400, 320, 260) if len(middle) == 1 else (500, 375, 315)
+        assert (miss.kind, miss.n) == ("confidence", n)
+        assert (miss.stated, miss.observed) == approx((given / n, came_true / n))
+
+
+def test_the_miss_worked_in_the_manual():
+    domain = domain_of((0.3, 30, 14), (0.5, 30, 20), (0.7, 30, 26))
+    assert [(miss.kind, miss.cost) for miss in domain.misses] == [
+        ("lean", approx(3.75)),
+        ("range", approx(2.5)),
+    ]

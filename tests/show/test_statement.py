@@ -1,4 +1,4 @@
-"""What the headline and the statement say, for archives whose figures are known."""
+"""What a statement says, for archives whose figures can be worked by hand."""
 
 import re
 
@@ -9,171 +9,209 @@ from support import ROOT, archive
 
 import calaudit
 from calaudit.synthetic import forecaster
-from calaudit.words import percents, points, short
+from calaudit.words import percent, percents, points, span
 
 CANCELLING = [("dry", 0.5, 300, 210), ("wet", 0.5, 300, 84)]
+JARGON = r"margin|strat|cluster|pooled|aggregate|interval|\bbins?\b|Brier|calibrat|\bnan\b"
 
 
-def paragraphs(result):
-    return dict(result.view.domain.paragraphs)
+def audit(*cells, **options):
+    return calaudit.audit(archive(*(("a", *cell) for cell in cells)), **options)
+
+
+def sentences(result):
+    return re.split(r"(?<=\.) (?=[A-Z])", result.headline)
+
+
+def lists(result):
+    return {heading: text.splitlines() for heading, text in result.paragraphs[1:]}
 
 
 def test_the_statement_in_full():
     cells = [*CANCELLING, ("dry", 0.9, 300, 270), ("wet", 0.9, 9, 8)]
     options = {"by": "condition", "levels": ["dry", "wet", "snow"], "limits": "One car only"}
     result = calaudit.audit(archive(*cells), event="a podium", **options)
-    assert result.headline == (
-        "Believe 80–100% when condition is dry. Do not believe 40–60%, which is too high when "
-        "condition is wet and too low when condition is dry. The largest miss: 40–60% is 22 points "
-        "too high when condition is wet (stated 50%, happened 28%, 95% interval 23–33%; 300 cases)."
-    )
-    assert result.statement.startswith(result.headline)
-    said = paragraphs(result)
-    assert "“a podium”, in 909 cases from the table: dry 66% and wet 34%" in said["Scope"]
-    assert said["Undecided"].endswith("80–100% when condition is wet.")
-    assert "opposite misses cancel" in said["The aggregate"]
-    assert "could support 80–100% when condition is wet" in said["To widen use"]
-    for limit in (
-        "independent",
-        "Only the split",
-        "not the future",
+    # The squared errors sum to 150 + 27 + 0.89, and those of the average to 572 × 337 / 909.
+    assert sentences(result) == [
+        "The forecasts look right overall, but only because two errors cancel: forecasts of 50% "
+        "are 22 points too high when condition is wet, and 20 points too low when condition is dry.",
+        "They are useful: their error is 16% smaller than that of always guessing the average.",
+        "Correct the two errors separately: lower those forecasts when condition is wet, and raise "
+        "them when condition is dry.",
+    ]
+    said = lists(result)
+    assert said["Do not believe"] == [
+        "Forecasts of 50% when condition is wet. They are too high: the event happened 28% of the "
+        "time (300 cases).",
+        "Forecasts of 50% when condition is dry. They are too low: the event happened 70% of the "
+        "time (300 cases).",
+    ]
+    assert said["Believe"][0] == "Forecasts of 90% when condition is dry (300 cases)."
+    assert "every condition together, but only while wet makes up" in said["Believe"][1]
+    assert said["Not known"][0].startswith("Forecasts of 90% when condition is wet (9 cases).")
+    assert "below 50%, above 90% or between" in said["Not known"][1]
+    about = " ".join(said["About this audit"])
+    for fact in (
+        "909 cases",
+        "“a podium”",
+        "2–8%",
+        "only by condition",
         "exploratory",
         "One car only.",
     ):
-        assert limit in said["Limits"]
+        assert fact in about
+    assert result.statement.startswith(result.headline + "\n\nDo not believe\n  Forecasts of 50%")
     assert result.view.domain.verdict(probability=0.5, by="snow") == ["no evidence"]
 
 
+def test_cancelling_is_claimed_only_where_misses_are_opposite():
+    cases = archive(("dry", 0.5, 3000, 1500), ("wet", 0.5, 200, 50))
+    assert sentences(calaudit.audit(cases, by="condition"))[::2] == [
+        "The forecasts are too high when condition is wet: the event happened 25% of the time "
+        "(200 cases).",
+        "Lower the forecasts by about 25 points when condition is wet.",
+    ]
+
+
 @pytest.mark.parametrize(
-    "cells",
+    ("faults", "finding", "advice"),
     [
-        [("dry", 0.5, 300, 150), ("wet", 0.5, 300, 150)],
-        [("dry", 0.5, 3000, 1500), ("wet", 0.5, 200, 50)],  # One miss, which the others dilute.
+        ({"confidence": 3}, "are overconfident", "towards 50%"),
+        ({"confidence": 0.3}, "are underconfident", "away from 50%"),
+        ({"lean": 1}, "The forecasts are too high", "Lower"),
+        ({"lean": -1}, "The forecasts are too low", "Raise"),
     ],
 )
-def test_cancelling_is_claimed_only_where_misses_are_opposite(cells):
+def test_a_plain_fault_is_named_first_with_its_cure(faults, finding, advice):
+    first, _, third = sentences(calaudit.audit(forecaster(400, **faults)))
+    assert finding in first and advice in third
+
+
+def test_the_miss_that_costs_most_comes_first_although_another_is_stronger():
+    """Three failures of a certainty cost 3 × 3 / 100. The range at 60% costs 1,000 × 0.08²."""
+    first = sentences(audit((0.0, 100, 3), (0.3, 3000, 900), (0.6, 1000, 520)))[0]
+    assert first.startswith("Forecasts of 60% are too high: the event happened 52% of the time")
+
+
+def test_a_range_that_misses_is_never_said_simply_to_be_right():
+    said = lists(audit((0.5, 4000, 2200)))
+    assert said["Believe"] == [
+        "Forecasts of 50% (4,000 cases). Some of these are too low, but by less than this audit allows."
+    ]
+    assert "more cases" not in audit((0.748, 1588, 1061)).statement
+
+
+def test_a_handful_of_cases_gives_no_size_to_correct_by():
+    first, _, third = sentences(audit((0.02, 3, 3)))
+    assert "happened in 3 of 3 cases" in first and "more cases to say by how much" in third
+
+
+def test_rare_events_are_corrected_by_a_factor():
+    assert sentences(audit((0.03, 5000, 50)))[2] == "Multiply the forecasts by about 0.33."
+
+
+def test_with_no_miss_it_says_how_large_one_could_be():
+    """The favoured side came true in 80 of 100, and Wilson's interval reaches down to 71%."""
+    assert sentences(audit((0.2, 50, 10), (0.8, 50, 40))) == [
+        "Nothing here shows the forecasts to be too high, too low or overconfident, though 100 "
+        "cases could hide an overall error of up to 9 points.",
+        "They are useful: their error is 36% smaller than that of always guessing the average.",
+        "Change nothing yet, and audit again when you have more cases.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ([(0.3, 500, 150)], "They do no better than always guessing the average."),
+        ([(0.4, 10, 4), (0.6, 10, 6)], "It is too early to say whether they beat always guessing"),
+        ([(0.1, 200, 100), (0.9, 200, 100)], "do worse than always guessing the average: their error is 64% larger."),
+        ([(0.9, 30, 30)], "Every case had the same outcome"),
+    ],
+)  # fmt: skip
+def test_whether_the_forecasts_are_useful(cells, said):
+    assert said in sentences(audit(*cells))[1]
+
+
+def test_a_rival_takes_the_place_of_the_average():
+    cases = archive(("a", 0.1, 200, 20), ("a", 0.9, 200, 180))
+    better = calaudit.audit(cases.assign(market=0.5), reference="market")
+    assert "64% smaller than that of the rival forecasts in “market”" in better.headline
+    worse = calaudit.audit(
+        cases.assign(market=cases.probability, probability=0.5), reference="market"
+    )
+    assert "worse than the rival" in worse.headline and "“market” instead" in worse.headline
+
+
+def test_a_classifier_that_is_always_equally_sure_is_still_useful():
+    p = np.where(np.eye(3), 0.8, 0.1).repeat(100, axis=0)
+    outcome = (np.repeat([0, 1, 2], 100) + np.tile([0] * 80 + [1] * 10 + [2] * 10, 3)) % 3
+    result = calaudit.audit(probability=p, outcome=outcome, classes=[0, 1, 2])
+    assert "their error is 49% smaller" in result.headline  # 0.34 against 2/3.
+
+
+def test_the_opposite_event_is_suspected_only_where_it_would_do_better():
+    assert "opposite event" in audit((0.2, 100, 80), (0.8, 100, 20)).headline
+    assert "opposite event" not in audit((0.6, 150, 90), (0.7, 150, 105), (0.8, 150, 75)).headline
+
+
+def test_a_contrast_blames_neither_condition():
+    cases = archive(("dry", 0.5, 400, 224), ("wet", 0.5, 400, 176))
     assert (
-        "cancel" not in paragraphs(calaudit.audit(archive(*cells), by="condition"))["The aggregate"]
+        "ran 6 points too high when condition is wet, and 6 points too low in the other cases"
+        in calaudit.audit(cases, by="condition").headline
     )
 
 
-def test_a_miss_within_the_margin_is_the_headline():
-    result = calaudit.audit(archive(("a", 0.748, 1588, 1061)))
-    assert result.headline.startswith("70–80% is 8 points too high (stated 75%, happened 67%")
-    assert "within the margin" in result.headline and "more cases" not in result.statement
+def test_thin_conditions_lead_with_what_they_support_together():
+    said = lists(
+        calaudit.audit(archive(*[(f"s{s}", 0.5, 20, 10) for s in range(12)]), by="condition")
+    )
+    assert said["Believe"][0].startswith("Forecasts of 50%, taking every condition together")
+    assert "one by one" in said["Not known"][0]
 
 
-def test_a_handful_of_cases_gives_only_a_lower_bound():
-    """Wilson's interval for 3 of 3 starts at 43.9%."""
-    assert "at least 42 points too low" in calaudit.audit(archive(("a", 0.02, 3, 3))).headline
+def test_of_many_conditions_the_costliest_are_named_in_full():
+    name = "Work projects that have no fixed deadline at all, kind {}".format
+    cases = archive(*[(name(s), 0.8, 200, 120 - 3 * s) for s in range(20)])
+    items = lists(calaudit.audit(cases, by="condition"))["Do not believe"]
+    assert [name(s) in item for s, item in zip([19, 18, 17], items, strict=False)] == [True] * 3
+    assert len(items) == 6 and items[-1] == "The table has the others."
 
 
-@pytest.mark.parametrize(
-    ("faults", "word"),
-    [
-        ({"confidence": 3}, "overconfident"),
-        ({"confidence": 0.3}, "underconfident"),
-        ({"lean": 1}, "too high"),
-        ({"lean": -1}, "too low"),
-    ],
-)
-def test_one_fault_is_named_first_and_told_once(faults, word):
-    result = calaudit.audit(forecaster(400, **faults))
-    assert word in result.headline and "Also" not in paragraphs(result)
-    assert [miss.rank for miss in result.view.domain.misses].count(None) >= 1
+def test_repeats_are_explained_in_cases():
+    question = np.repeat(range(60), 20)
+    result = calaudit.audit(probability=[0.5] * 1200, outcome=question % 2, cluster=question)
+    assert "1,200 rows, worth about 60 separate cases" in result.headline
+    assert "these 1,200 rows count as about 60 cases" in result.statement
 
 
 def test_the_example_log_leads_with_its_overconfidence():
     result = calaudit.audit(ROOT / "labs/forecast-log-synthetic-example.csv", by="category")
-    assert result.statement.startswith("The forecasts are overconfident by 14 points")
-
-
-def test_repeats_are_mentioned_in_the_first_words():
-    made = forecaster(60).rename_axis("n").reset_index().loc[np.repeat(range(60), 20)]
-    result = calaudit.audit(made.assign(question="q" + made.pop("n").astype(str)))
-    assert result.headline.startswith("Allowing for repeats (60 clusters by question), no miss")
-    assert result.to_dict()["dependence"] == {
-        "columns": ["question"],
-        "clusters": 60,
-        "declared": False,
-    }
-
-
-def test_only_forecasts_that_hardly_vary_have_no_resolution():
-    flat = calaudit.audit(archive(("a", 0.3, 500, 150)))
-    assert "no resolution" in flat.statement and not flat.view.summary.has_resolution
-    rare = calaudit.audit(archive(("a", 0.001, 5000, 5), ("a", 0.049, 5000, 245)), tolerance=0.025)
-    assert "no resolution" not in rare.statement and rare.view.summary.has_resolution
-    assert "The margin is 2.5 points" in rare.statement
-
-
-def test_a_lab_archive_takes_at_most_200_words():
-    for path in (ROOT / "archives/lab").glob("*.csv"):
-        assert len(calaudit.audit(path, path.with_name("plan.toml")).statement.split()) <= 200
-
-
-@pytest.mark.parametrize("strata", [3, 4, 12, 50])
-def test_many_strata_take_at_most_250_words(strata):
-    number = np.arange(30_000) % strata
-    made = forecaster(30_000, lean=np.random.default_rng(strata).normal(0, 0.5, strata)[number])
-    result = calaudit.audit(
-        made.assign(kind=[f"a long name for kind {n}" for n in number]), by="kind"
-    )
-    assert len(result.statement.split()) <= 250 and result.headline.count(". ") <= 2
-    assert "makes up" not in result.statement
-
-
-def test_numbers_that_differ_never_read_the_same():
-    assert percents(0.5, 0.5012, 0.5031) == ["50%", "50.1%", "50.3%"]
-    assert percents(0.0015, 0.014) == ["0.15%", "1.4%"]
-    assert [points(x) for x in (0.025, 0.01, 0.1, 0.214)] == [
-        "2.5 points",
-        "1 point",
-        "10 points",
-        "21 points",
-    ]
-    assert len(set(short(["x" * 99 + digit + "x" * 99 for digit in "12"]).values())) == 2
-
-
-@pytest.mark.parametrize(
-    ("cells", "untrue"),
-    [
-        ([(0.015, 200, 30), (0.3, 300, 93), (0.7, 100, 90)], "overconfident"),
-        ([(0.0, 500, 75), (1.0, 150, 110)], "forecasts are too low"),
-    ],
-)
-def test_no_overall_fault_is_told_that_a_contradicted_range_denies(cells, untrue):
-    result = calaudit.audit(archive(*(("a", *cell) for cell in cells)))
-    assert "o not believe" in result.headline and untrue not in result.statement
-
-
-def test_at_least_is_never_said_of_a_size_that_may_be_nothing():
-    cells = [("a", 0.02, 3, 2), ("a", 0.45, 7, 1), ("a", 0.55, 6, 4), ("a", 0.98, 3, 1)]
-    result = calaudit.audit(archive(*cells))
-    (confidence,) = (miss for miss in result.view.domain.misses if miss.kind == "confidence")
-    assert confidence.low < 0 < confidence.high
-    assert "confident by at least" not in result.statement
-
-
-def test_small_odd_archives_get_sentences_that_make_sense():
-    for seed in range(25):
-        rng = np.random.default_rng(seed)
-        n = rng.choice([2, 7, 30, 150])
-        p, y, by = rng.integers(0, 6, n) / 5, rng.random(n) < 0.5, rng.choice(["x", "y"], n)
-        cases = pd.DataFrame({"probability": p, "outcome": y, "kind": by})
-        result = calaudit.audit(cases, each="kind", binning="equal-mass")
-        assert result.headline.count(". ") <= 2, seed
-        twice = r"(?<![\d.])([\d.]+)–\1%|(too \w+) and \2|\bnan\b"
-        assert not re.search(twice, result.statement), seed
+    assert "overconfident: on average, what they called 80% likely happened 65%" in result.headline
 
 
 def test_a_condition_named_twice_is_told_once():
     cases = archive(*CANCELLING, ("dry", 0.9, 300, 270))
     twice = calaudit.audit(cases, by="condition", each="condition")
-    assert twice.headline == calaudit.audit(cases, by="condition").headline
+    assert twice.statement == calaudit.audit(cases, by="condition").statement
 
 
-def test_a_direction_that_several_ranges_share_is_said_once():
-    cases = archive(("a", 0.3, 200, 20), ("b", 0.5, 200, 60), ("c", 0.7, 200, 100))
-    said = "20–40% when condition is a, 40–60% when condition is b or 60–80% when condition is c"
-    assert f"{said} (all too high)." in calaudit.audit(cases, by="condition").headline
+def test_percentages_are_whole_except_near_the_ends():
+    assert [percent(x) for x in (0.42118, 0.063, 0.015, 0.0012, 0.9987)] == [
+        "42%", "6%", "1.5%", "0.12%", "99.87%",
+    ]  # fmt: skip
+    assert percents(0.5, 0.5031) == ["50%", "50.3%"]
+    assert [span(0.8, 0.8), span(0.0501, 0.194)] == ["80%", "5–19%"]
+    assert [points(x) for x in (0.044, 0.01, 0.004)] == ["4 points", "1 point", "0.4 points"]
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_odd_archives_get_three_plain_sentences(seed):
+    rng = np.random.default_rng(seed)
+    n = [1, 2, 7, 30, 150, 900][seed % 6]
+    p, y, by = rng.integers(0, 6, n) / 5, rng.random(n) < 0.5, rng.choice(["x", "y"], n)
+    cases = pd.DataFrame({"probability": p, "outcome": y, "kind": by})
+    result = calaudit.audit(cases, each="kind", binning=["fixed", "equal-mass"][seed % 2])
+    assert len(sentences(result)) == 3
+    assert not re.search(rf"(?<![\d.])([\d.]+)–\1%|{JARGON}", result.statement)
