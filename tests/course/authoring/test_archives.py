@@ -48,6 +48,11 @@ def test_each_variant_has_its_own_clear_verdicts(seed, tmp_path):
         ]
         verdicts = np.select(by_eye, ["supported", "contradicted"], "undecided")
         assert list(verdicts) == list(bins.verdict)
+        assert races.probability.between(0.05, 0.94).all()
+        of_bin = {(r.stratum, round(5 * r.lower)): r.verdict for r in bins.itertuples()}
+        number = (100 * races.probability).round() // 20
+        in_domain = view.domain.verdict(probability=races.probability, by=races.condition)
+        assert in_domain == [of_bin[place] for place in zip(races.condition, number, strict=True)]
         keys.add((*bins.verdict, bins.stratum[bins.gap.idxmin()]))
         shares.append((races.condition == "wet").mean())
     assert len(keys) == 12

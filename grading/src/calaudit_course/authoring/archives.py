@@ -224,7 +224,7 @@ def _shuffled(parts: list[pd.DataFrame], rng: np.random.Generator) -> pd.DataFra
 
 
 def _is_clear(cases: pd.DataFrame, groups: list[Group]) -> bool:
-    """Does the package give the intended verdicts, and would a reader of the diagram agree?"""
+    """Do the bin table, the domain and a reader of the diagram all give the intended verdicts?"""
     view = audit(cases, by="condition", bins=5).view
     bins = view.table.sort_values(["lower", "stratum"])
     stated, low, high = bins["mean_probability"], bins["ci_low"], bins["ci_high"]
@@ -232,12 +232,13 @@ def _is_clear(cases: pd.DataFrame, groups: list[Group]) -> bool:
     outside = np.maximum(low - stated, stated - high) > TOLERANCE + CLEARANCE
     open_ = (_reach(bins) > TOLERANCE + CLEARANCE) & (bins["gap"].abs() < 0.05)
     by_eye = np.select([inside, outside, open_], [SUPPORTED, CONTRADICTED, UNDECIDED], "unclear")
-    pooled, cancelling = view.aggregate.bins, bins[outside]
-    start, end = cancelling["lower"].min(), cancelling["upper"].max()
-    ranges = [miss for miss in view.domain.misses if miss.kind == "range"]
+    pooled = view.aggregate.bins
+    in_domain = [
+        set(view.domain.verdict(probability=g.probabilities, by=g.condition)) for g in groups
+    ]
     return bool(
         list(bins["verdict"]) == list(by_eye) == [group.verdict for group in groups]
-        and all(start <= miss.lower and miss.upper <= end for miss in ranges)
+        and in_domain == [{group.verdict} for group in groups]
         and (pooled["verdict"] == SUPPORTED).all()
         and (_reach(pooled) < TOLERANCE - CLEARANCE).all()
         and pooled["gap"].abs().max() < 0.015
