@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from calaudit_course.authoring.bundle import Software, kept_software, write_bundle
-from calaudit_course.authoring.misconceptions import MISCONCEPTIONS
+from calaudit_course.authoring.misconceptions import EARLIER, MISCONCEPTIONS
 from calaudit_course.authoring.simulate import personas, simulate
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
 from calaudit_course.cli.shared import summarise
@@ -20,7 +20,7 @@ def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, 
     simulate(course)
     grade(course, isolate=isolate)
     found, kinds = summarise(course), personas(course)
-    assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS}
+    assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS} - {*EARLIER}
     for own, kind in zip(found.students, kinds.values(), strict=True):
         lost = {name for name, mark in own.marks.items() if mark < found.points[name]}
         assert lost == set(kind.get("loses", [])), own.student

@@ -103,12 +103,6 @@ def test_the_solution_is_checked_against_the_courses_wheel(new_course, cli):
     assert "RuntimeError: its own" in cli("course", "bundle", course.root, status=2)
 
 
-def test_points_that_a_test_does_not_give_are_refused(new_course, cli):
-    course = new_course()
-    edit(course.source() / "2-audit.ipynb", b'"points": 4', b'"points": 3')
-    assert "q1-event" in cli("course", "bundle", course.root, status=2)
-
-
 def test_nbgraders_reason_is_shown_and_the_release_stays(new_course, cli, unchecked):
     course = new_course()
     before = {name: path.read_bytes() for name, path in files_under(course.release()).items()}

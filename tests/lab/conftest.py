@@ -39,5 +39,4 @@ def home(tmp_path, monkeypatch):
     """The notebook's folder, empty: the archives then come from the package."""
     (tmp_path / "notebook").mkdir()
     monkeypatch.setattr(student, "HOME", tmp_path / "notebook")
-    monkeypatch.setattr(student, "last_opened", {})
     return student.HOME

@@ -6,7 +6,7 @@ import altair as alt
 import pytest
 
 from calaudit import lab
-from calaudit.lab import look, practice
+from calaudit.lab import practice, theme
 from calaudit.show.drawing import svg
 
 
@@ -19,8 +19,8 @@ from calaudit.show.drawing import svg
     ],
 )
 def test_an_axis_has_one_title(x, title):
-    points = alt.Chart(practice.table(practice.cases(1))).mark_point().encode(x=x, y="observed")
-    drawn = svg((lab.backdrop() + points).to_dict() | look.theme())
+    points = alt.Chart(lab.bin_table(practice.cases(1))).mark_point().encode(x=x, y="observed")
+    drawn = svg((lab.backdrop() + points).to_dict() | theme.theme())
     assert re.findall(r"axis titled '(.*?)'", drawn) == [title, "Observed frequency"]
 
 
@@ -30,3 +30,12 @@ def test_the_slider_tells_the_edge_of_the_margin_from_beyond_it():
         explorer.children[0].value = share
         assert re.search(said, explorer.caption.value)
     assert "stated 65%, observed 55%" in explorer.picture.value
+
+
+def test_the_bin_slider_shows_the_bin_that_q10_asks_about():
+    cases = lab.cases("a").query("0.4 <= probability < 0.6")
+    gaps = (cases.outcome - cases.probability).groupby(cases.condition).mean()
+    explorer = lab.bin_slider("a", lower=0.4)
+    assert explorer.children[0].value == round(100 * (cases.condition == "wet").mean())
+    explorer.children[0].value = 90
+    assert f"gap is {0.1 * gaps['dry'] + 0.9 * gaps['wet']:+.3f}" in explorer.caption.value

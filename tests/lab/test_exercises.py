@@ -42,7 +42,7 @@ def key(name):
 
 @pytest.mark.parametrize("guess", [0.45, 45, "45%", " 45 % ", "0.45"])
 def test_a_guess_is_read_as_it_was_meant(guess, shown):
-    lab.reveal("wet", guess, "evidence")
+    lab.reveal("one-condition", guess, "evidence")
     assert shown[0].data.startswith("**You guessed 45%, and the answer is 45%.**")
     assert shown[1] == "evidence"
 
@@ -50,7 +50,7 @@ def test_a_guess_is_read_as_it_was_meant(guess, shown):
 @pytest.mark.parametrize("guess", [..., None, "", 450, -1, [0.4]])
 def test_nothing_is_shown_without_a_guess(guess, shown):
     with pytest.raises(Mistake, match="my_guess"):
-        lab.reveal("wet", guess, "evidence")
+        lab.reveal("one-condition", guess, "evidence")
     assert not shown
 
 
@@ -65,10 +65,10 @@ def test_a_wrong_guess_is_answered_and_a_wrong_exercise_gets_only_a_hint(shown):
 
 def test_the_walkthrough(solve):
     got = solve("1-walkthrough")
-    view = got["result"].view
+    view = got["lecture"].view
     assert key("diagonal") == "on" and view.aggregate.bins.gap.abs().max() < 1e-9
-    assert key("wet") == got["one_bin"].observed["wet"]
-    assert key("season") == "down" and (view.remix("wet", 0.8).gap < 0).all()
+    assert key("one-condition") == got["one_bin"].observed["wet"]
+    assert key("mixture") == "down" and (view.remix("wet", 0.8).gap < 0).all()
     samples = [calaudit.audit(forecaster(50, seed=seed), bins=5) for seed in range(9)]
     assert key("chance") == np.median([s.view.aggregate.metrics["ece"] for s in samples])
     assert key("domain") == "no evidence" and view.table.mean_probability.max() == approx(0.75)
@@ -112,11 +112,11 @@ def test_repairs(solve):
     assert key("pooled-repair") == 0 and set(got["after_pooled"].view.table.verdict) == {
         "contradicted"
     }
-    assert key("wet-repair") == got["split"].apply(probability=[0.65], by=["wet"])[0]
+    assert key("split-repair") == got["split"].apply(probability=[0.65], by=["wet"])[0]
     assert "contradicted" not in set(got["after_split"].view.table.verdict)
     outside = [window.end for window in got["rolling"] if -window.gap > window.gap_chance]
     assert key("drift") == "later" and outside[0] > 1250
-    dated = got["seasons"].assign(date=np.datetime64("2020-01-01") + np.arange(2000))
+    dated = got["changing"].assign(date=np.datetime64("2020-01-01") + np.arange(2000))
     fits = [calaudit.recalibrate(dated, method="platt", **o).maps for o in ({}, {"time": "date"})]
     assert fits[0]["all"] == approx(fits[1]["all"])
 

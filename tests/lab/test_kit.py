@@ -50,7 +50,7 @@ def test_another_courses_archives_are_not_mixed_with_the_packages(home):
 
 
 def test_a_notebook_alone_uses_the_packages_files_if_they_are_its_own(home):
-    assert len(lab.races("a")) > 2000
+    assert len(lab.rows("a")) > 2000
     student.expect_archives(student.stamp(student.folder()))
     with pytest.raises(calaudit.InputError, match="Move the notebook back"):
         student.expect_archives("another")
@@ -75,7 +75,7 @@ def test_only_start_changes_altairs_settings():
 import altair as alt
 alt.theme.enable("dark")
 from calaudit import lab
-from calaudit.lab import check, reminders, widgets
+from calaudit.lab import check, reminders, sliders
 print(alt.theme.active, alt.renderers.active)
 lab.start()
 print(alt.theme.active, alt.renderers.active)

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
+from calaudit import lab
+from calaudit.lab import practice
 from calaudit.lab.marks import Marks, Mistake
 from calaudit.show.drawing import svg
 from calaudit_course.authoring.misconceptions import TAG
@@ -27,9 +29,7 @@ def solved(student_id="solution"):
     """The notebook's variables once the worked solution has run."""
     variables = {}
     for cell in CELLS:
-        if cell not in TESTS.values() and not re.search(
-            r"ready|slider|start\(|\.diagram", cell.source
-        ):
+        if cell not in TESTS.values() and not re.search(r"ready|slider|start\(", cell.source):
             exec(cell.source.replace('"solution"', repr(student_id)), variables)
         elif "lab.start()" in cell.source:
             exec(cell.source.replace("lab.start()", ""), variables)
@@ -49,7 +49,8 @@ def attempt(question, code, capsys, student_id="solution"):
         said = str(mistake)
     capsys.readouterr()
     exec(hidden, variables)
-    return said, variables["_marks"].earned, capsys.readouterr().out
+    feedback = capsys.readouterr().out
+    return said, variables["_marks"].total(), feedback
 
 
 def named(kind):
@@ -85,8 +86,6 @@ def test_an_untouched_scaffold_earns_nothing(question, capsys):
 
 
 def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(capsys):
-    from calaudit import lab
-
     for student_id in {lab.variant(number): str(number) for number in range(100)}.values():
         variables = solved(student_id)
         assert list(variables["judged"].my_verdict) == list(variables["result"].view.table.verdict)
@@ -95,14 +94,10 @@ def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(
 
 
 def test_practice_data_has_the_columns_and_types_that_the_student_sees():
-    from calaudit.lab import practice
-
     cases = practice.cases(1)
     for name, made in {
-        "races": practice.races(1, ["1", "DNF"]),
+        "races": practice.rows(1, ["1", "DNF"]),
         "cases": cases,
-        "aggregate": practice.table(cases),
-        "by_condition": practice.table(cases, split=True),
     }.items():
         assert list(made.dtypes.items()) == list(solved()[name].dtypes.items()), name
 
@@ -120,3 +115,13 @@ def test_each_part_is_marked_alone(capsys):
         print("noise")
     assert repr(marks.total()) == "1.0"
     assert "noise" not in capsys.readouterr().out
+
+
+def test_the_parts_share_out_the_cells_marks(capsys):
+    marks = Marks(out_of=10)
+    with marks.part(1, "one"):
+        raise Mistake("no.")
+    with marks.part(2, "two"):
+        pass
+    assert marks.total() == 6.67
+    assert capsys.readouterr().out == "Lost 3.33 for one: no.\nEarned 6.67 of 10.\n"

@@ -1,4 +1,4 @@
-"""What a student is told after a restart, after a change of id, and before handing in."""
+"""What a student is told after a restart, a slip, or a change of id."""
 
 import re
 
@@ -9,11 +9,14 @@ from IPython.core.interactiveshell import InteractiveShell
 from support import ROOT
 
 from calaudit import lab
-from calaudit.lab import check, history, look, reminders
-from calaudit.lab.marks import Mistake
+from calaudit.lab import reminders, student, theme
 from calaudit_course.authoring.notebooks import read_source
 
-SOURCE = ROOT / "grading/notebooks/2-audit.md"
+SOLVED = {
+    cell.id: cell
+    for cell in read_source(ROOT / "grading/notebooks/2-audit.md").cells
+    if cell.cell_type == "code" and cell.id != "ready"
+}
 
 
 @pytest.fixture
@@ -21,20 +24,21 @@ def shell(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     shell = InteractiveShell()
     shell.set_custom_exc((Exception,), reminders.remind)
-    monkeypatch.setattr(look, "get_ipython", lambda: shell)
+    monkeypatch.setattr(theme, "get_ipython", lambda: shell)
     return shell
 
 
 @pytest.fixture
 def run(shell, capsys, monkeypatch):
-    """Run a cell in a new IPython, and give what it printed."""
+    """Run a cell in a new IPython, and give what it printed, with its lines joined."""
     monkeypatch.setattr(lab, "start", lambda archives=None: None)
-    monkeypatch.setattr(lab, "mixture_slider", lambda result: None)
+    monkeypatch.setattr(lab, "bin_slider", lambda student_id, lower: None)
+    monkeypatch.setattr(shell.display_formatter, "active_types", ["text/plain"])
 
     def run(source):
         capsys.readouterr()
         shell.run_cell(source.partition("### BEGIN HIDDEN")[0], store_history=True)
-        return capsys.readouterr().out
+        return " ".join(capsys.readouterr().out.split())
 
     return run
 
@@ -44,23 +48,19 @@ def released(name="2-audit"):
     return {cell.id: cell.source for cell in cells if cell.cell_type == "code"}
 
 
-@pytest.mark.parametrize("name", ["1-walkthrough", "2-audit", "4-one-number", "5-repairs"])
-def test_after_a_restart_no_cell_gives_a_bare_name_error(name, run):
-    for source in reversed(released(name).values()):
-        assert "NameError" not in run(source), source
+def test_after_a_restart_no_cell_gives_a_traceback(run):
+    for source in reversed(released().values()):
+        assert "Traceback" not in run(source), source
 
 
-def test_the_cells_to_run_are_named_in_order(run):
-    said = run(released()["q4"])
-    assert re.findall(r"  - (.*)", said) == [
-        "the first code cell",
-        "under “Your archive”, the cell that sets STUDENT_ID",
-        "under “Part 3. The aggregate”, the cell that sets cases, EDGES",
-    ]
-    assert "“Q5. The error in one number”, the cell that sets ece" in run(released()["q5-ece"])
-    assert "NameError" in run("a_name_of_my_own")
-    assert 'needs quotes: "wet"' in run("too_high_in = wet  # a slip")
-    assert "needs quotes" in run("dict(y=observed, x='n')")
+def test_a_name_that_is_not_defined_gets_one_true_message(run):
+    run("def outcomes(table): return 1")
+    said = run(released()["q1-event"])
+    assert "`outcome` is not defined" in said and "similar name, `outcomes`" in said
+    said = run("too_high_in = wet")
+    assert "text needs quotes" in said and "run the cells above" in said
+    run("def outcome(table): return tabel")
+    assert "`tabel` is not defined" in run(released()["q1-event"])
 
 
 def test_a_traceback_stops_at_the_students_own_line(run):
@@ -69,22 +69,34 @@ def test_a_traceback_stops_at_the_students_own_line(run):
 
 
 def test_a_misspelt_column_in_a_chart_gets_one_line(run, shell):
-    shell.display_formatter.mimebundle_formatter.for_type(alt.TopLevelMixin, look.show)
+    shell.display_formatter.active_types = shell.display_formatter.format_types
+    shell.display_formatter.mimebundle_formatter.for_type(alt.TopLevelMixin, theme.show)
     run("import altair as alt, pandas as pd\nbase = alt.Chart(pd.DataFrame({'n': [1]}))")
     said = run("base.mark_point().encode(x='m')")
     assert 'Not yet: your chart asks for the column "m"' in said and len(said) < 250
 
 
+def test_no_variable_of_the_students_breaks_a_given_cell(run, shell):
+    """Before each given cell, every name is reused but the id, the guess and the libraries."""
+    kept = {"STUDENT_ID", "my_guess", "lab", "calaudit", "pd", *shell.user_ns}
+    for cell in SOLVED.values():
+        if cell.metadata.nbgrader.grade:
+            continue
+        if cell.metadata.nbgrader.solution:
+            run(cell.source)
+            continue
+        shell.user_ns.update(dict.fromkeys(shell.user_ns.keys() - kept, 0.5))
+        assert shell.run_cell(cell.source).success, cell.source
+        run("import altair as alt, numpy as np, pandas as pd\nmy_guess = 0.7")
+
+
 def test_no_result_by_condition_shows_before_the_prediction(run, shell, monkeypatch):
-    cells = [c for c in read_source(SOURCE).cells if c.cell_type == "code"]
-    for cell in cells:
-        run(cell.source.replace("my_guess = 0", ""))
-    part_4 = [cell.id for cell in cells].index("prediction")
-    later = [cell.source for cell in cells[part_4:] if "HIDDEN" not in cell.source]
-    showing = [s for s in later if re.search(r"\(by_condition|judged|\(result\)|\.diagram", s)]
-    assert len(showing) == 4
-    for source in showing:
-        assert "Make the prediction" in shell.run_cell(source).result.data
+    held_back = 0
+    for cell in SOLVED.values():
+        if not cell.metadata.nbgrader.grade:
+            shown = shell.run_cell(cell.source.replace("my_guess = 0", "")).result
+            held_back += "Make the prediction" in str(getattr(shown, "data", ""))
+    assert held_back == 5
     assert lab.once_guessed(0, "result") == "result"
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # A marker sees the charts regardless.
     assert lab.once_guessed(..., "result") == "result"
@@ -94,59 +106,19 @@ def test_an_unfilled_scaffold_says_so_without_a_traceback(run):
     for name, source in released().items():
         said = run(source.replace('STUDENT_ID = ""', 'STUDENT_ID = "a"'))
         assert "Traceback" not in said, name
-        if name in ("q4", "q6", "q7"):
-            assert "replace each ..." in said
+        if re.fullmatch(r"q\d+-\w+", name):
+            assert re.search(r"replace (each|the) \.\.\.", said), name
 
 
-def test_answers_for_an_earlier_archive_are_pointed_out(capsys):
-    assert lab.variant("a") != lab.variant("b")
-    answers = {"mix": lambda d, w, s: d + s * (w - d), "wet_season": 0.3, "breaking_share": 0.7}
-    lab.sealed("a"), lab.audit("a")
-    assert "Recorded" in check.mixture.run(answers | {"STUDENT_ID": "a"})
-    assert "⚠" not in capsys.readouterr().out
-
-    lab.sealed("b")
-    assert "Any answers to Q3, Q8, Q10, Q11 and Q12" in capsys.readouterr().out
-    answers["STUDENT_ID"] = "b"
-    with pytest.raises(Mistake, match="`result` was made from"):
-        check.mixture.run(answers)
-    lab.audit("b")
-    assert f"earlier archive, {lab.archive('a').name}" in check.mixture.run(answers)
-    assert "Recorded" in check.mixture.run(answers | {"wet_season": 0.6})
+def test_an_answer_for_another_archive_is_named_with_the_questions_to_redo(run):
+    broken, quiet = student.tampered(lab.archive("a"))
+    run(f"faulty_columns, edited_race, caught_by = ['race'], {broken.race[quiet]!r}, 'lock'")
+    assert "✓" in run("STUDENT_ID = 'a'\n" + released()["q3-validate"])
+    said = run("STUDENT_ID = 'b'\n" + released()["q3-validate"])
+    assert f"answer for {lab.archive('a').name}, but your id picks {lab.archive('b').name}" in said
+    assert "redo Q3, Q8, Q10, Q11 and Q12." in said
 
 
-def test_a_passing_change_of_id_does_not_disown_a_written_answer():
-    lab.sealed("a"), lab.sealed("b")
-    assert not history.note("b", "Q8", "Written for a.", seen_late=True)
-    lab.sealed("a")
-    assert not history.note("a", "Q8", "Written for a.", seen_late=True)
-    assert not history.note("a", "Q8", "Rewritten for a.", seen_late=True)
-    assert "earlier archive" in history.note("b", "Q8", "Rewritten for a.", seen_late=True)
-
-
-def test_a_variable_that_hides_a_builtin_is_named():
-    notebook = {"min": 0.3}
-    exec("def judge(stated, low, high): return min(low, high)", notebook)
-    with pytest.raises(Mistake, match="run `del min`"):
-        check.verdicts.run(notebook)
-
-
-def test_readiness_reads_the_answers_and_says_what_it_cannot_see(run, home, monkeypatch):
-    notebook = read_source(SOURCE)
-    *_, said = [run(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
-    assert "Id   solution, which picks variant-" in said
-    assert said.count("Cannot see it") == 2 and "READY" not in said
-
-    def saved_with(q8, q12):
-        for cell in notebook.cells:
-            cell.source = {"q8-cancellation": q8, "q12-statement": q12}.get(cell.id, cell.source)
-        nbformat.write(notebook, home / "mine.ipynb")
-        return run("lab.ready()")
-
-    monkeypatch.setenv("JPY_SESSION_NAME", "somewhere/mine.ipynb")
-    said = saved_with("*Replace this line with your answer.*", "Too - short.")
-    assert re.search(r"Q8 .* 0 words.*Q12 .* 2 words.*NOT READY: see Q8 and Q12", said, re.DOTALL)
-    assert "\nREADY to hand in" in saved_with("word " * 70, "word " * 130)
-    said = run("in_snow = ...\nlab.ready()")
-    assert "replace the ... for in_snow with your answer.\n" in said
-    assert "NOT READY: see Q11." in said
+def test_a_variable_that_hides_a_builtin_is_named(run):
+    run("min = 0.3\ndef judge(stated, low, high): return min(low, high)")
+    assert "run `del min`" in run(released()["q9-verdicts"])

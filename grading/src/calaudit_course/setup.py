@@ -16,11 +16,11 @@ from .authoring.answerable import check_archives, placed_cells
 from .authoring.archives import SEED, write_lab, write_lecture
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
+from .authoring.questions import loose_ends, refresh
 from .authoring.release import release
 from .course import NOTEBOOK, PRACTICE, Course
 from .running.execute import run_solution
 from .running.failures import FailedRun
-from .sources import SOURCES
 from .step import cell_name, is_test, printed
 from .story import Story
 
@@ -36,9 +36,7 @@ def init(
     try:
         write_lecture(course.source(PRACTICE) / "archives" / "lecture", story)
         write_lab(course.source() / "archives" / "lab", story, SEED if seed is None else seed)
-        write_sources(course)
-        for name in ("rubric.md", "simulated.toml"):
-            write(course.root / name, (SOURCES / name).read_bytes())
+        write_sources(course, short)
         _publish(course, new_software())
     except BaseException:  # The folder was empty, and half a course would block the next try.
         for entry in course.root.iterdir():
@@ -55,7 +53,10 @@ def bundle(course: Course) -> Path:
     software = kept_software(course)
     notebook = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
     check_archives(course.source() / "archives" / "lab", notebook, course.story)
+    if ends := loose_ends(course):
+        raise InputError("\n".join(ends))
     _name_the_archives(course)
+    refresh(course)
     return _publish(course, software)
 
 

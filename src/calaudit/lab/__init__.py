@@ -1,6 +1,5 @@
 """What the lab's notebooks call: the student's archive, the exercises, charts and sliders."""
 
-import re
 from typing import Any
 
 import pandas as pd
@@ -10,34 +9,50 @@ from ..auditing import Audit
 from ..errors import InputError
 from ..reading.cases import read_cases
 from ..reading.files import files_under
-from . import history, kit, look, student
+from . import kit, reminders, student, theme
 from .exercises import once_guessed, reveal, self_check
-from .look import backdrop
-from .marks import unattended, wrapped
+from .marks import unattended
 from .readiness import ready
-from .student import archive, audit, broken_copy, cases, data_card, lecture, plan, races, variant
+from .student import (
+    archive,
+    audit,
+    bin_table,
+    broken_copy,
+    cases,
+    data_card,
+    lecture,
+    lecture_cases,
+    plan,
+    rows,
+    variant,
+)
+from .theme import backdrop
 
 __all__ = [
-    "archive", "audit", "backdrop", "broken_copy", "cases", "data_card", "handouts", "help",
-    "lecture", "mixture_slider", "once_guessed", "plan", "races", "ready", "reveal",
-    "sample_size_explorer", "sealed", "self_check", "start", "validate", "variant",
+    "archive", "audit", "backdrop", "bin_slider", "bin_table", "broken_copy", "cases", "data_card",
+    "handouts", "help", "lecture", "lecture_cases", "mixture_slider", "once_guessed", "plan",
+    "ready", "reveal", "rows", "sample_size_explorer", "sealed", "self_check", "start", "validate",
+    "variant",
 ]  # fmt: skip
 
 
 def start(archives: str | None = None) -> None:
-    """Have this notebook's charts show with no internet, in the lab's colours.
+    """Set this notebook up: charts that show with no internet, and advice for common errors.
 
     Importing the package changes no such setting. `archives` names the set of archives that a
     course's notebook was made for.
     """
-    look.use()
+    theme.use()
+    reminders.install()
     if archives:
         student.expect_archives(archives)
 
 
 def help() -> Markdown:
-    """The lab's manual, with what to do when you are stuck."""
-    return Markdown((kit.KIT / "labs" / "help.md").read_text(encoding="utf-8"))
+    """Show the lab's help page: the one beside the notebook, or else the package's."""
+    beside = student.HOME / "help.md"
+    page = beside if beside.is_file() else kit.KIT / "labs" / "help.md"
+    return Markdown(page.read_text(encoding="utf-8"))
 
 
 def handouts() -> None:
@@ -47,11 +62,9 @@ def handouts() -> None:
 
 
 def sealed(student_id: str) -> pd.DataFrame:
-    """The archive as it stood before the races: no results."""
+    """Say which archive an id picks, and give its forecasts without their results."""
     print(f"Student id: {str(student_id).strip()}\nArchive: {archive(student_id).name}")
-    if warning := history.note_id(student_id):
-        print(wrapped(warning))
-    return races(student_id)[["race", "condition", "probability"]]
+    return cases(student_id).drop(columns="outcome")
 
 
 def validate(table: pd.DataFrame) -> None:
@@ -59,22 +72,34 @@ def validate(table: pd.DataFrame) -> None:
     try:
         read_cases(table, plan())
     except InputError as error:
-        print("Refused:", re.sub(r"\. .*", ".", str(error)))  # Without advice on flags.
+        lines = str(error).splitlines()
+        faults = [line.partition(". ")[0] for line in lines]  # Without the advice on flags.
+        print("Refused:", "\n".join(faults))
     else:
         print(f"All {len(table):,} rows pass the schema.")
 
 
+# The sliders import ipywidgets only when they are shown, because that import is slow.
+
+
 def mixture_slider(result: Audit) -> Any:
-    """A slider for one condition's share of the cases, over the aggregate's diagram."""
+    """Give a slider for one condition's share of all the cases, over the aggregate's diagram."""
+    from . import sliders
+
+    return sliders.mixture_slider(result)
+
+
+def bin_slider(student_id: str, lower: float) -> Any:
+    """Give a slider for one condition's share of the cases in the bin that starts at `lower`."""
     if unattended():
         return None
-    from . import widgets
+    from . import sliders
 
-    return widgets.mixture_slider(result)
+    return sliders.bin_slider(student_id, lower)
 
 
 def sample_size_explorer() -> Any:
-    """Sliders for the size of a calibrated forecaster's sample."""
-    from . import widgets
+    """Give sliders for the size of a calibrated forecaster's sample."""
+    from . import sliders
 
-    return widgets.sample_size_explorer()
+    return sliders.sample_size_explorer()

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ..method.verdicts import VERDICTS
+from ..words import listing
 from .marks import Mistake, expect
 
 
 def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:
-    """Equal, allowing for rounding to three decimals."""
+    """Say whether two numbers or columns are equal, allowing for rounding to three decimals."""
     try:
         ours, theirs = np.asarray(wanted, dtype=float), np.asarray(got, dtype=float)
     except (TypeError, ValueError):
@@ -21,7 +22,7 @@ def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:
 
 
 def word(answer: Any) -> str:
-    """An answer without its letter case, spacing or brackets, so that " (B)." is "b"."""
+    """Tidy an answer's letter case, spacing and brackets, so that " (B)." is "b"."""
     return " ".join(str(answer).casefold().replace("_", " ").split()).strip(".() ")
 
 
@@ -30,7 +31,7 @@ def is_collection(answer: Any) -> bool:
 
 
 def single(name: str, answer: Any) -> Any:
-    """The answer, if it is one value and not a list, an array or a column of them."""
+    """Give the answer back, if it is one value and not a list, an array or a column."""
     expect(answer is not ..., f"replace the ... for {name} with your answer.")
     if not is_collection(answer):
         return answer
@@ -41,7 +42,7 @@ def single(name: str, answer: Any) -> Any:
 
 
 def choice(name: str, answer: Any, options: Collection[str]) -> str:
-    """Which of the options the answer is."""
+    """Find which of the options the answer is."""
     given, known = word(single(name, answer)), {word(option): option for option in options}
     if given in known:
         return known[given]
@@ -51,6 +52,7 @@ def choice(name: str, answer: Any, options: Collection[str]) -> str:
 
 
 def choices(name: str, answer: Any, options: Collection[str]) -> list[str]:
+    expect(answer is not ..., f"replace the ... for {name} with your answer.")
     expect(is_collection(answer), f"{name} should be a list, in square brackets.")
     expect(len(answer) > 0, f"{name} is an empty list.")
     return [choice(f"an entry of {name}", entry, options) for entry in answer]
@@ -72,22 +74,25 @@ def fraction(name: str, answer: Any) -> float:
     return found
 
 
-def race(name: str, answer: Any, races: pd.DataFrame) -> str:
-    given = str(single(name, answer)).strip().upper()
-    advice = f"{name} looks like a row number. Give the id in that row's `race` column."
+def case_id(name: str, answer: Any, ids: pd.Series) -> str:
+    """Find the id that the answer is, whatever its letter case."""
+    given = word(single(name, answer))
+    found = ids[ids.map(word) == given]
+    if len(found):
+        return str(found.iloc[0])
+    advice = f"{name} looks like a row number. Give the id in that row's `{ids.name}` column."
     expect(not given.isdigit(), advice)
-    advice = f'{name} is {answer!r:.40}, and no race has that id. Ids look like "R0001".'
-    expect((races["race"] == given).any(), advice)
-    return given
+    raise Mistake(f"{name} is {answer!r:.40}, and no row has that id. Ids look like {ids[0]!r}.")
 
 
-def verdicts(claims: Any) -> dict[str, list[str]]:
-    """Five verdicts for the dry, and five for the wet."""
-    advice = 'claims should be a dict with the keys "dry" and "wet".'
+def verdicts(claims: Any, conditions: Collection[str]) -> dict[str, list[str]]:
+    """Read five verdicts for each condition."""
+    advice = f"claims should be a dict with the keys {listing(map(repr, conditions))}."
     expect(isinstance(claims, Mapping | pd.Series | pd.DataFrame), advice)
     given = {word(key): value for key, value in claims.items()}
-    expect({"dry", "wet"} <= set(given), advice)
-    found = {key: choices(f'claims["{key}"]', given[key], VERDICTS) for key in ("dry", "wet")}
-    for key, five in found.items():
-        expect(len(five) == 5, f'claims["{key}"] needs five verdicts, lowest bin first.')
+    found = {}
+    for key in conditions:
+        expect(word(key) in given, advice)
+        found[key] = choices(f'claims["{key}"]', given[word(key)], VERDICTS)
+        expect(len(found[key]) == 5, f'claims["{key}"] needs five verdicts, lowest bin first.')
     return found

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -16,17 +15,14 @@ import pandas as pd
 
 from .answers import close
 from .marks import Mistake, described, expect
+from .reminders import BLANK, is_about_a_blank
 
 Function = Callable[..., Any]
-STATISTICS = str(Path(__file__).parents[1] / "stats")
-NOTEBOOK_DATA = {
-    "races", "broken", "cases", "EDGES", "result", "aggregate", "by_condition", "middle",
-}  # fmt: skip
-BLANK = "replace each ... in your answer, and run its cell again."
+STATISTICS = str(Path(__file__).parents[1] / "method")
 
 
 def call(function: Function, *arguments: Any) -> Any:
-    """Call it on copies, so that it cannot change what it is compared with."""
+    """Call a function on copies, so that it cannot change what it is compared with."""
     result = function(*map(copy, arguments))
     expect(result is not ..., BLANK)
     expect(result is not None, "your function does not return anything yet. End it with `return`.")
@@ -35,31 +31,36 @@ def call(function: Function, *arguments: Any) -> Any:
 
 @contextmanager
 def trying(function: Function, situation: str = "") -> Iterator[None]:
-    """Explain whatever goes wrong inside, by its cause if the function's own code shows one."""
+    """Turn whatever goes wrong inside into advice, which starts with the situation."""
     expect(callable(function), "another line has reused your function's name. Rename that one.")
     try:
         yield
     except Exception as error:
-        expect(not has_blank(function), BLANK)
-        if isinstance(error, NameError):  # A cell may not have run. The caller can say which.
+        expect(not is_about_a_blank(error), BLANK)
+        if isinstance(error, NameError):  # The caller knows which names there are.
             raise
-        read, variables = globals_read(function), getattr(function, "__globals__", {})
-        for name in sorted(read & vars(builtins).keys() & variables.keys()):
-            advice = f"your `{name}` hides Python's own. Rename it, and run `del {name}` in a cell."
-            expect(callable(variables[name]), advice)
-        if used := sorted(read & NOTEBOOK_DATA):
-            given = ", ".join(inspect.signature(function).parameters)
-            advice = f"your function reads the notebook's `{used[0]}`, and so fits no other data."
-            raise Mistake(f"{advice} Use only its arguments: {given}.", "hard-coded") from None
+        _expect_no_outside_help(function)
         if isinstance(error, Mistake):
             raise Mistake(f"{situation}{error}", error.misconception) from None
         raise Mistake(f"{situation}your code raised {described(error)}") from None
 
 
-def has_blank(code: Function | CodeType) -> bool:
-    """Does a function still use one of its scaffold's `...` as a value?"""
-    values = [step.argval for step in _steps(code) if "CONST" in step.opname]
-    return any(value is ... or (isinstance(value, tuple) and ... in value) for value in values)
+def _expect_no_outside_help(function: Function) -> None:
+    """Look for the cause of a failure among the notebook's variables that the function reads."""
+    if not inspect.isfunction(function):
+        return
+    read = [step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"]
+    for name in filter(function.__globals__.__contains__, read):
+        value = function.__globals__[name]
+        if hasattr(builtins, name) and not callable(value):
+            raise Mistake(f"your `{name}` hides Python's own. Rename it, and run `del {name}`.")
+        if isinstance(value, pd.DataFrame) or name == "EDGES":
+            arguments = ", ".join(inspect.signature(function).parameters)
+            raise Mistake(
+                f"your function reads the notebook's `{name}`, so it cannot work on other data. "
+                f"Use only its arguments: {arguments}.",
+                "hard-coded",
+            )
 
 
 def own_work(function: Function, *arguments: Any) -> Any:
@@ -82,12 +83,13 @@ def rule_out(got: Any, wrong: Any, advice: str, misconception: str | None = None
 
 
 def not_fixed(function: Function, arguments: tuple, others: tuple) -> None:
+    """Refuse a function that gives one result for two different inputs."""
     first, second = (pd.DataFrame(np.atleast_1d(call(function, *a))) for a in (arguments, others))
     advice = "your function gives the same result for different inputs. Use its arguments."
     expect(not first.equals(second), advice, "hard-coded")
 
 
-def not_reworded(got: Any, wanted: Any) -> None:
+def not_rounded(got: Any, wanted: Any) -> None:
     """Name the slip in numbers that are right but for their rounding or their scale."""
     advice = "your numbers are percentages. Keep them between 0 and 1."
     expect(not close(got, 100 * wanted, within=0.51), advice)
@@ -96,15 +98,3 @@ def not_reworded(got: Any, wanted: Any) -> None:
         expect(not close(got, np.round(wanted, decimals), within=1e-9), advice)
     advice = "that is close, but not exact. If you round on the way, round only to show the result."
     expect(not close(got, wanted, within=0.004), advice)
-
-
-def globals_read(code: Function | CodeType) -> set[str]:
-    return {step.argval for step in _steps(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-
-
-def _steps(code: Function | CodeType) -> Iterator[dis.Instruction]:
-    """A function's compiled instructions, with those of the functions inside it."""
-    if inspect.isfunction(code) or inspect.iscode(code):
-        for step in dis.get_instructions(code):
-            yield step
-            yield from _steps(step.argval)

@@ -1,151 +1,161 @@
-"""The checks that a student sees. They try what the marks try, on other data."""
+"""The checks that a student sees. They try what the marks try, on other data.
+
+Each check reads the answers from the notebook that calls it. Where an answer's name depends on
+what the archive is about, the notebook passes that name.
+"""
 
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
-import pandas as pd
 from IPython.display import Markdown, display
 
 from ..method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED, VERDICTS
-from . import answers, diagnose, history, outline, student
-from .calling import Function
+from . import answers, diagnose, student
 from .diagrams import Diagram
-from .exercises import GUESSES
-from .marks import Mistake, described, expect, wrapped
+from .marks import Mistake, expect, wrapped
+from .reminders import not_defined
 
 SEED = 1
-WORKS = "✓ That works on the practice data."
-RECORDED = "☐ Recorded, but not judged: this is marked after you hand in."
-COLUMNS = ("race", "condition", "probability", "pit_stops", "position")
+WORKS = "✓ Your function works on the practice data."
+ANSWERED = "✓ Answered. This check looks only at the form. Whether it is right is marked later."
 
 
-def callers_variables() -> dict[str, Any]:
-    """The variables of the notebook that called the function which calls this one."""
-    frame: Any = inspect.currentframe()
-    return frame.f_back.f_back.f_globals
+class Notebook(dict[str, Any]):
+    """A notebook's variables, by their names."""
+
+    def __missing__(self, name: str) -> None:
+        raise NameError(name=name)
+
+    def choice(self, name: str, options: Any) -> str:
+        return answers.choice(name, self[name], options)
 
 
-@dataclass(frozen=True)
-class Check:
-    """A test of the notebook's variables that its parameters name."""
+def visible(test: Callable[..., str]) -> Callable[..., None]:
+    """Make a check, which gives this test the calling notebook, and prints what it says."""
 
-    test: Callable[..., str]
-
-    def __call__(self) -> None:
-        """While marking it does nothing, so that its failure cannot void partial credit."""
-        if os.environ.get("NBGRADER_EXECUTION") != "autograde":
-            print(wrapped(self.run(callers_variables())))
-
-    def run(self, notebook: dict[str, Any]) -> str:
+    @wraps(test)
+    def check(**names: str) -> None:
+        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            return  # Its failure would void the partial credit of the hidden test below it.
+        frame: Any = inspect.currentframe()
+        notebook = Notebook(frame.f_back.f_globals)
         try:
-            names = inspect.signature(self.test).parameters
-            for name in names:
-                if name not in notebook:
-                    raise NameError(f"name {name!r} is not defined", name=name)
-            return self.test(*(notebook[name] for name in names))
+            print(wrapped(test(notebook, **names)))
         except NameError as error:
-            advice = outline.advice(error, notebook)
-            raise Mistake(advice or f"your code raised {described(error)}") from None
+            raise Mistake(not_defined(error.name, notebook) if error.name else str(error)) from None
+
+    return check
 
 
-@Check
-def event(outcome: Function) -> str:
-    diagnose.classified(outcome, SEED)
-    diagnose.unclassified(outcome, SEED)
+@visible
+def event(notebook: Notebook) -> str:
+    diagnose.numbered_results(notebook["outcome"], SEED)
+    diagnose.failure_codes(notebook["outcome"], SEED)
     return WORKS
 
 
-@Check
-def plan(split_by: Any, after_a_surprise: Any) -> str:
-    answers.choice("split_by", split_by, COLUMNS)
-    answers.choice("after_a_surprise", after_a_surprise, ("a", "b", "c"))
-    return RECORDED
+@visible
+def plan(notebook: Notebook) -> str:
+    notebook.choice("split_by", student.rows_in(student.variant_paths()[0]).columns)
+    notebook.choice("after_a_surprise", ("a", "b", "c"))
+    return ANSWERED
 
 
-@Check
-def faults(faulty_columns: Any, edited_race: Any, caught_by: Any, STUDENT_ID: str) -> str:
-    history.expect_own(STUDENT_ID, "broken")
-    answers.choices("faulty_columns", faulty_columns, COLUMNS)
-    races, broken = student.races(STUDENT_ID), student.broken_copy(STUDENT_ID)
-    race = answers.race("edited_race", edited_race, races)
-    expect(
-        race in set(races["race"][(races != broken).any(axis=1)]),
-        f"{race} is the same in both of your copies. Use the id in the `race` column, not the "
-        f"row's number. If you changed your student id, redo {history.QUESTIONS}: they belong to "
-        "the earlier archive.",
-    )
-    answers.choice("caught_by", caught_by, ("schema", "lock", "both", "neither"))
-    return history.note(STUDENT_ID, "Q3", race) or RECORDED
+@visible
+def faults(notebook: Notebook, edited: str, redo: str) -> str:
+    """`redo` names the questions whose answers depend on the archive."""
+    own, column = student.archive(notebook["STUDENT_ID"]), student.names().id
+    true, (broken, quiet) = student.rows_in(own), student.tampered(own)
+    answers.choices("faulty_columns", notebook["faulty_columns"], true.columns)
+    given = answers.word(answers.single(edited, notebook[edited]))
+    if given != answers.word(true[column][quiet]):
+        for other in student.variant_paths():
+            theirs, row = student.tampered(other)
+            expect(
+                given != answers.word(theirs[column][row]),
+                f"{edited} is the answer for {other.name}, but your id picks {own.name}. If you "
+                f"changed your id, run the cells again from the top, and redo {redo}.",
+            )
+        case = answers.case_id(edited, notebook[edited], true[column])
+        changed = (true != broken).any(axis=1)
+        expect(
+            case in {*true[column][changed], *broken[column][changed]},
+            f"{case} is the same in both copies. Give the id in the `{column}` column of a row "
+            "that changed, and not the row's number.",
+        )
+        raise Mistake(f"the schema did report {case}. Find the changed row that it did not report.")
+    notebook.choice("caught_by", ("schema", "lock", "both", "neither"))
+    return ANSWERED
 
 
-@Check
-def table(reliability: Function) -> str:
+@visible
+def table(notebook: Notebook) -> str:
     for name in ("n", "mean_probability", "observed"):
-        diagnose.columns(reliability, name, SEED)
-    diagnose.edges(reliability, SEED)
+        diagnose.columns(notebook["reliability"], name, SEED)
+    diagnose.edges(notebook["reliability"], SEED)
     return WORKS
 
 
-@Check
-def ece(ece: Function) -> str:
-    diagnose.ece(ece, SEED, equal_bins=False)
-    diagnose.ece(ece, SEED, equal_bins=True)
+@visible
+def ece(notebook: Notebook) -> str:
+    diagnose.ece(notebook["ece"], SEED, equal_bins=False)
+    diagnose.ece(notebook["ece"], SEED, equal_bins=True)
     return WORKS
 
 
-@Check
-def aggregate_diagram(draw_aggregate: Function, aggregate_claim: Any) -> str:
+@visible
+def aggregate_diagram(notebook: Notebook) -> str:
     diagram = Diagram(SEED)
-    diagram.points(draw_aggregate)
-    diagram.counts(draw_aggregate)
-    answers.choice("aggregate_claim", aggregate_claim, ("a", "b", "c", "d"))
-    return f"✓ Your diagram works. Your claim: {RECORDED}"
+    diagram.points(notebook["draw_aggregate"])
+    diagram.counts(notebook["draw_aggregate"])
+    notebook.choice("aggregate_claim", ("a", "b", "c", "d"))
+    return "✓ Your diagram works, and you have chosen a claim. The claim is marked later."
 
 
-@Check
-def prediction(my_guess: Any, by_condition: pd.DataFrame) -> str:
-    """Not marked, so a missing guess does not stop the notebook."""
-    if (guess := answers.word(my_guess)) not in GUESSES:
+@visible
+def prediction(notebook: Notebook) -> str:
+    """Answer the prediction. It is not marked, so a missing guess is no error."""
+    if (guess := answers.word(notebook["my_guess"])) not in list("012345"):
         return "Set my_guess to a whole number from 0 to 5, and run this cell again."
-    gaps = by_condition.pivot_table(index="lower", columns="condition", values="gap")
-    apart = int(((gaps["dry"] - gaps["wet"]).abs() > 0.1).sum())
+    table = student.bin_table(student.cases(notebook["STUDENT_ID"]), split=True)
+    gaps = table.groupby("lower")["gap"]
+    apart = int((gaps.max() - gaps.min() > 0.1).sum())
     link = "and" if int(guess) == apart else "but"
-    display(Markdown(f"**You guessed {guess}, {link} they differ in {apart} of the 5.**"))
-    display(by_condition.round(3))
-    return "Compare the two conditions' gaps, bin by bin."
+    display(Markdown(f"**You guessed {guess}, {link} they differ in {apart} of the 5 bins.**"))
+    display(table.round(3))
+    return "This table is by_condition. Compare the two conditions' gaps, bin by bin."
 
 
-@Check
-def stratified_diagram(draw_stratified: Function) -> str:
+@visible
+def stratified_diagram(notebook: Notebook) -> str:
     diagram = Diagram(SEED, split=True)
-    diagram.points(draw_stratified)
-    diagram.intervals(draw_stratified)
+    diagram.points(notebook["draw_stratified"])
+    diagram.intervals(notebook["draw_stratified"])
     return WORKS
 
 
-@Check
-def verdicts(judge: Function) -> str:
+@visible
+def verdicts(notebook: Notebook) -> str:
     stated = [0.5, 0.28, 0.74, 0.04, 0.14, 0.87, 0.95]  # The middle first, and then the ends.
-    diagnose.verdicts(judge, stated, (SUPPORTED, CONTRADICTED, UNDECIDED))
+    diagnose.verdicts(notebook["judge"], stated, (SUPPORTED, CONTRADICTED, UNDECIDED))
     return WORKS
 
 
-@Check
-def mixture(mix: Function, wet_season: Any, breaking_share: Any, STUDENT_ID: str) -> str:
-    diagnose.mix(mix, SEED)
-    history.expect_own(STUDENT_ID, "result")
-    season = answers.fraction("wet_season", wet_season)
-    share = answers.fraction("breaking_share", breaking_share)
-    warning = history.note(STUDENT_ID, "Q10", [season, share])
-    return warning or f"✓ Your function works. Your two numbers: {RECORDED}"
+@visible
+def mixture(notebook: Notebook, frequency: str) -> str:
+    diagnose.mix(notebook["mix"], SEED)
+    for name in (frequency, "breaking_share"):
+        answers.fraction(name, notebook[name])
+    return "✓ Your function works, and you have given both numbers. The numbers are marked later."
 
 
-@Check
-def domain(claims: Any, too_high_in: Any, in_snow: Any, STUDENT_ID: str) -> str:
-    history.expect_own(STUDENT_ID, "result")
-    given = [answers.verdicts(claims), answers.choice("too_high_in", too_high_in, ("dry", "wet"))]
-    answers.choice("in_snow", in_snow, VERDICTS)
-    return history.note(STUDENT_ID, "Q11", given) or RECORDED
+@visible
+def domain(notebook: Notebook, unseen: str) -> str:
+    conditions = student.names().conditions
+    answers.verdicts(notebook["claims"], conditions)
+    notebook.choice("too_high_in", conditions)
+    notebook.choice(unseen, VERDICTS)
+    return ANSWERED

@@ -11,58 +11,70 @@ import pandas as pd
 
 from ..method.margin import Margin
 from ..method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
-from . import answers, practice
+from . import answers, practice, student
 from .answers import close
-from .calling import Function, call, not_fixed, not_reworded, own_work, rule_out, trying
+from .calling import Function, call, not_fixed, not_rounded, own_work, rule_out, trying
 from .marks import Mistake, expect
 
-PLACES = [str(place) for place in range(1, 21)]
-AS_TEXT = 'positions are text, and "3" is not the number 3. Convert them, or compare them as text.'
-NO_OUTCOME = "every race needs an outcome. A car that was not classified was not P3 or better."
+AS_TEXT = '`$result_column` holds text, and "1" is not 1. Convert it, or compare it with text.'
+NO_OUTCOME = "every $case needs an outcome, and the plan counts $code1 and $code2 as failures."
 
 
-def classified(outcome: Function, seed: int) -> None:
-    races = practice.races(seed, PLACES)
+def numbered_results(outcome: Function, seed: int) -> None:
+    """Try the event on every result that is a number."""
+    called = student.names()
+    column, last = called.result, called.threshold
+    rows = practice.rows(seed, [str(number) for number in range(1, called.worst + 1)])
     with trying(outcome):
-        got, place = _outcomes(outcome, races), races["position"].astype(int)
-        if close(got, place <= 3):
+        got, number = _outcomes(outcome, rows), rows[column].astype(int)
+        if close(got, number <= last):
             return
-        rule_out(got, place <= 4, "you count P4 as a success; lower is better.", "p4-success")
-        for reverse in (place >= 3, place > 3):
-            rule_out(got, reverse, "high numbers succeed, but P1 is the winner.", "order-reversed")
-        rule_out(got, place < 3, "your event leaves out P3 itself.")
-        advice = 'a two-digit position succeeds. As text, "10" comes before "3": compare numbers.'
-        expect(got[place.between(4, 9)].any() or not got[place >= 10].any(), advice)
-        raise Mistake("your event does not match “P3 or better”. Try it on one position at a time.")
+        advice = called.fill("you count $first_failure as a success, but lower is better.")
+        rule_out(got, number <= last + 1, advice, "past-threshold")
+        advice = called.fill("you count high numbers as successes, but $best is the best result.")
+        for reverse in (number >= last, number > last):
+            rule_out(got, reverse, advice, "order-reversed")
+        rule_out(got, number < last, called.fill("your event leaves out $last_success itself."))
+        advice = f'you compare text, in which "10" comes before "{last}". Compare numbers.'
+        for as_text in (rows[column] <= str(last), rows[column] < str(last + 1)):
+            rule_out(got, as_text, advice)
+        advice = "your event does not match “$event”. Try your function on one row at a time."
+        raise Mistake(called.fill(advice))
 
 
-def unclassified(outcome: Function, seed: int) -> None:
-    """The classified finishes are judged apart, so that one slip costs once."""
-    races = practice.races(seed, ["1", "2", "3", "4", "17", "DNF", "DSQ"])
-    with trying(outcome, "with DNF and DSQ among the positions, "):
-        got = _outcomes(outcome, races)
-        expect(not got[~races["position"].isin(PLACES)].any(), NO_OUTCOME, "unclassified")
+def failure_codes(outcome: Function, seed: int) -> None:
+    """Try the event on the codes. The numbers are judged apart, so that one slip costs once."""
+    called = student.names()
+    numbers = [str(number) for number in range(1, called.threshold + 2)]
+    rows = practice.rows(seed, [*numbers, str(called.worst), *called.codes])
+    with trying(outcome, called.fill("with $code1 and $code2 among the rows, ")):
+        got = _outcomes(outcome, rows)
+        is_code = rows[called.result].isin(called.codes)
+        expect(not got[is_code].any(), called.fill(NO_OUTCOME), "failure-codes")
 
 
-def _outcomes(outcome: Function, races: pd.DataFrame) -> np.ndarray:
+def _outcomes(outcome: Function, rows: pd.DataFrame) -> np.ndarray:
+    called = student.names()
+    as_text = called.fill(AS_TEXT)
     try:
-        got = np.ravel(call(outcome, races))
+        got = np.ravel(call(outcome, rows))
     except TypeError as error:
-        expect("str" not in str(error) or "int" not in str(error), AS_TEXT)
+        expect("str" not in str(error) or "int" not in str(error), as_text)
         raise
-    if (placed := races["position"].isin(PLACES).sum()) < len(races):
-        expect(len(got) != placed and not pd.isna(got).any(), NO_OUTCOME, "unclassified")
+    if codes := rows[called.result].isin(called.codes).sum():
+        is_whole = len(got) != len(rows) - codes and not pd.isna(got).any()
+        expect(is_whole, called.fill(NO_OUTCOME), "failure-codes")
     expect(len(got) != 1, "return one value for each row. A `return` inside a loop ends the loop.")
-    if len(got) != len(races):
-        not_fixed(outcome, (races,), (races.head(2),))
+    if len(got) != len(rows):
+        not_fixed(outcome, (rows,), (rows.head(2),))
         raise Mistake("return one value for each row, as one column or list, and nothing else.")
     expect(set(got) <= {0, 1}, "each outcome should be 1 or 0, or True or False: no text or NaN.")
-    expect(got.any(), f"no race succeeds under your event: {AS_TEXT}")
+    expect(got.any(), f"no row succeeds under your event. {as_text}")
     return got.astype(bool)
 
 
 def columns(reliability: Function, name: str, seed: int) -> None:
-    """One column of the student's reliability table."""
+    """Try one column of the student's reliability table."""
     cases = practice.cases(seed, 300)
     with trying(reliability):
         _column(reliability, name, cases, 5)
@@ -72,7 +84,7 @@ def columns(reliability: Function, name: str, seed: int) -> None:
 
 
 def edges(reliability: Function, seed: int) -> None:
-    """Tenths, which like the archive's edges are not exact in binary: 0.6 // 0.1 is 5."""
+    """Try tenths, which like the archive's edges are not exact in binary: 0.6 // 0.1 is 5."""
     stated = np.repeat(np.arange(11) / 10, np.random.default_rng(seed).permutation(11) + 2)
     cases = practice.cases(seed, len(stated)).assign(probability=stated)
     with trying(reliability, "with probabilities on the bins' edges: "):
@@ -81,7 +93,7 @@ def edges(reliability: Function, seed: int) -> None:
 
 def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) -> None:
     edges = [step / bins for step in range(bins + 1)]
-    table, key = own_work(reliability, cases, edges), practice.table(cases, bins)
+    table, key = own_work(reliability, cases, edges), student.bin_table(cases, bins=bins)
     expect(isinstance(table, pd.DataFrame), "return a DataFrame with one row for each bin.")
     for needed in ("n", name):
         expect(needed in table.columns, f"your table needs a column named {needed!r}.")
@@ -94,13 +106,16 @@ def _column(reliability: Function, name: str, cases: pd.DataFrame, bins: int) ->
         return
     not_fixed(reliability, (cases, edges), (practice.cases(0), edges))
     middles = (key["lower"] + key["upper"]) / 2
-    rule_out(got, middles, "that is each bin's midpoint, not what the model stated.", "midpoints")
-    rule_out(got, key["successes"], f"your {name!r} is a count of successes. Reread its meaning.")
-    advice = "a value on an edge is in the bin above, and 1.0 in the last. Compare with `edges`."
+    advice = f"your {name!r} is each bin's midpoint. Use the probabilities that the model stated."
+    rule_out(got, middles, advice, "midpoints")
+    rule_out(
+        got, key["successes"], f"your {name!r} is a count of successes. See what it should be."
+    )
+    advice = "a value on an edge belongs in the bin above it, and 1.0 in the last bin."
     expect(not cases["probability"].isin(edges).any(), advice, "bin-edges")
     expect(len(got) == len(key), "the number of bins is wrong. Use the edges that are passed in.")
     expect(got.any(), f'{name!r} is all zeros. An outcome is the number 1, not the text "1".')
-    not_reworded(got, key[name])
+    not_rounded(got, key[name])
     raise Mistake(f"your column {name!r} is off. Work out one bin by hand, and compare.")
 
 
@@ -109,21 +124,23 @@ def ece(ece: Function, seed: int, equal_bins: bool) -> None:
     if equal_bins:
         by_bin = cases.groupby(cases["probability"] // 0.1)
         cases = by_bin.head(by_bin.size().min())
-    table = practice.table(cases, bins=10)
+    table = student.bin_table(cases, bins=10)
     gap, n = table["gap"], table["n"]
     with trying(ece):
         got = answers.number("your result", call(ece, table))
         wanted = np.average(gap.abs(), weights=n)
         if close(got, wanted):
             return
-        not_fixed(ece, (table,), (practice.table(practice.cases(0).assign(outcome=1)),))
-        advice = "every bin has an equal say in your ECE. A bin should count for what it holds."
+        other = student.bin_table(practice.cases(0).assign(outcome=1))
+        not_fixed(ece, (table,), (other,))
+        advice = "you take a plain mean of the bins. Weight each bin by its `n`."
         rule_out(got, gap.abs().mean(), advice, "unweighted-ece")
         signed = abs(np.average(gap, weights=n))
-        rule_out(abs(got), signed, "your misses above and below the diagonal cancel.", "signed-ece")
+        advice = "your positive and negative gaps cancel. Take each gap's size before you add."
+        rule_out(abs(got), signed, advice, "signed-ece")
         for size in (n.sum(), n.mean()):
             rule_out(got, wanted * size, "your weights are right. Look at what you divide by.")
-        not_reworded(got, wanted)
+        not_rounded(got, wanted)
         raise Mistake("that is not the ECE. Work it out by hand for two bins, and compare.")
 
 
@@ -159,16 +176,22 @@ def _verdict(judge: Function, stated: float, interval: tuple[float, float], trut
 
 
 def mix(mix: Function, seed: int) -> None:
-    """A mostly dry bin and a mostly wet one, with a pair of frequencies and then a pair of gaps."""
+    """Try a pair of frequencies with a high share, and then a pair of gaps with a low one."""
+    first, second = student.names().conditions
     noise = np.random.default_rng(seed).uniform(-0.05, 0.05, (2, 3))
-    for dry, wet, share in (noise + [[0.7, 0.3, 0.8], [-0.2, 0.3, 0.15]]).tolist():
+    for one, other, share in (noise + [[0.7, 0.3, 0.8], [-0.2, 0.3, 0.15]]).tolist():
         with trying(mix):
-            got = answers.number("your result", call(mix, dry, wet, share))
-            wanted = np.interp(share, [0, 1], [dry, wet])
+            got = answers.number("your result", call(mix, one, other, share))
+            wanted = np.interp(share, [0, 1], [one, other])
             if close(got, wanted):
                 continue
-            not_fixed(mix, (dry, wet, share), (0.123, 0.789, 0.37))
-            rule_out(got, (dry + wet) / 2, "you weight dry and wet equally.", "wrong-weights")
-            rule_out(got, dry + wet - wanted, "you weight dry by the wet share.", "wrong-weights")
-            not_reworded(got, wanted)
-            raise Mistake("count it out: of 100 races, how many of each kind succeed?")
+            not_fixed(mix, (one, other, share), (0.123, 0.789, 0.37))
+            advice = f"you weight {first} and {second} equally. Use the share."
+            rule_out(got, (one + other) / 2, advice, "wrong-weights")
+            advice = f"you weight {first} by the {second} share. Swap the two weights."
+            rule_out(got, one + other - wanted, advice, "wrong-weights")
+            not_rounded(got, wanted)
+            raise Mistake(
+                f"that is not the pooled value. Take 100 cases, of which 80 are {second}. "
+                "How many of each kind succeed, and so how many in all?"
+            )

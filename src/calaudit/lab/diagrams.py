@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from . import practice, scene
+from . import practice, scene, student
 from .calling import Function, call, trying
 from .marks import Mistake, expect
 from .scene import Item
@@ -21,7 +21,8 @@ class Diagram:
     """A practice table for a student's function to draw. It is drawn once, when first needed."""
 
     def __init__(self, seed: int, split: bool = False) -> None:
-        self.split, self.table = split, practice.table(practice.cases(seed), split=split)
+        self.split = split
+        self.table = student.bin_table(practice.cases(seed), split=split)
         self.drawn = scene.Scene()
         self.chart: Any = None
 
@@ -30,7 +31,8 @@ class Diagram:
             found = self._points()
             if self.split:
                 apart = any(_tells_apart(look, found, self.table["condition"]) for look in LOOKS)
-                expect(apart, "dry and wet points look the same. Colour them by condition.")
+                advice = '$first and $second points look the same. Colour them by "condition".'
+                expect(apart, student.names().fill(advice))
 
     def counts(self, draw: Function) -> None:
         with self._judging(draw):
@@ -39,7 +41,9 @@ class Diagram:
             if set(n) <= {number for text in labelled for number in scene.numbers(text)}:
                 self._check_places(labelled)
                 return
-            advice = "a point hides its sample size. Show n as text or size, not as a tooltip."
+            advice = (
+                "each point must show its sample size, n, as text or size. A tooltip is hidden."
+            )
             bars = [span | {"size": abs(span["y"] - span["y2"])} for span in drawn.spans]
             expect(self._grow_with_n(drawn.points) or self._grow_with_n(bars), advice)
 
@@ -119,4 +123,5 @@ def _tells_apart(look: str, found: list[list[Item]], conditions: pd.Series) -> b
     for condition, points in zip(conditions, found, strict=True):
         looks = {str(point.get(look)) for point in points}
         shared[condition] = shared.get(condition, looks) & looks
-    return bool(shared["dry"] and shared["wet"] and shared["dry"] != shared["wet"])
+    first, second = shared.values()
+    return bool(first and second and first != second)

@@ -10,10 +10,8 @@ from typing import Any
 
 from IPython.display import Markdown, display
 
-from . import answers
+from . import answers, student
 from .marks import expect, unattended
-
-GUESSES = list("012345")  # What the assessed notebook's prediction may be.
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,9 @@ class Exercise:
 
 def reveal(name: str, guess: Any, *evidence: Any) -> None:
     """Once there is a guess, answer it, show the evidence, and explain."""
-    expect(guess is not ..., "set my_guess first, and run this cell again. A wrong guess is fine.")
+    expect(
+        guess is not ..., "set my_guess to a guess, and run this cell again. A wrong one is fine."
+    )
     exercise = exercise_named(name)
     value = exercise.read("my_guess", guess)
     link = "and" if exercise.is_right(value) else "but"
@@ -57,10 +57,12 @@ def reveal(name: str, guess: Any, *evidence: Any) -> None:
 
 
 def once_guessed(guess: Any, result: Any) -> Any:
-    """A result that answers the assessed notebook's prediction, if that has been made."""
-    if unattended() or answers.word(guess) in GUESSES:
+    """Hold back a result until the marked notebook's prediction has been made."""
+    if unattended() or guess is not ...:
         return result
-    return Markdown("**Make the prediction at the start of Part 4,** then run this cell again.")
+    return Markdown(
+        "**Make the prediction first.** Set `my_guess` above, and run both cells again."
+    )
 
 
 def self_check(name: str, answer: Any) -> None:
@@ -72,4 +74,6 @@ def self_check(name: str, answer: Any) -> None:
 
 def exercise_named(name: str) -> Exercise:
     text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-    return Exercise(**tomllib.loads(text)[name])
+    entry = tomllib.loads(text)[name]
+    entry["explanation"] = student.names(student.folder("lecture")).fill(entry["explanation"])
+    return Exercise(**entry)

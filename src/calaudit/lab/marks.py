@@ -19,12 +19,12 @@ class Mistake(AssertionError):  # noqa: N818
 
 
 def wrapped(text: str) -> str:
-    """JupyterLab would break a long line in mid-word."""
+    """Break long lines between words. JupyterLab would break them in mid-word."""
     return "\n".join(textwrap.fill(line, 96) for line in text.splitlines())
 
 
 def unattended() -> bool:
-    """Is nbgrader running this notebook, with no student at it?"""
+    """Is this notebook being run by the grader or by `lab.ready()`, with no student at it?"""
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
@@ -34,32 +34,40 @@ def expect(holds: object, advice: str, misconception: str | None = None) -> None
 
 
 def described(error: BaseException) -> str:
-    """An error on one short line."""
+    """Put an error on one short line."""
     return f"{type(error).__name__}: {textwrap.shorten(str(error), 160, placeholder=' …')}"
 
 
 class Marks:
-    """The marks of one test cell. Each part is earned or lost alone, and a loss says why."""
+    """The marks of one test cell. Each part is earned or lost alone, and a loss says why.
 
-    def __init__(self) -> None:
-        self.earned = self.available = 0.0
+    The parts share the cell's marks, `out_of`, in proportion to their weights.
+    """
+
+    def __init__(self, out_of: float | None = None) -> None:
+        self.out_of = out_of
+        self.weights = 0.0
+        self.losses: list[tuple[float, str]] = []
 
     @contextmanager
-    def part(self, points: float, subject: str) -> Iterator[None]:
-        self.available += points
+    def part(self, weight: float, subject: str) -> Iterator[None]:
+        self.weights += weight
         try:
             # nbgrader fails a whole cell for one warning on standard error.
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 yield
         except Mistake as mistake:
             tag = f" [{mistake.misconception}]" if mistake.misconception else ""
-            print(f"Lost {points:g} for {subject}: {mistake}{tag}")
+            self.losses.append((weight, f"{subject}: {mistake}{tag}"))
         except (Exception, SystemExit) as error:
-            print(f"Lost {points:g} for {subject}: your answer raised {described(error)}")
-        else:
-            self.earned += points
+            self.losses.append((weight, f"{subject}: your answer raised {described(error)}"))
 
     def total(self) -> float:
-        """The cell's last expression. nbgrader reads partial credit only from a plain float."""
-        print(f"Earned {self.earned:g} of {self.available:g}.")
-        return float(self.earned)
+        """Print each loss, and give the marks earned. nbgrader reads them only from a float."""
+        out_of = self.weights if self.out_of is None else self.out_of
+        for weight, reason in self.losses:
+            print(f"Lost {round(out_of * weight / self.weights, 2):g} for {reason}")
+        lost = sum(weight for weight, _ in self.losses)
+        earned = out_of - round(out_of * lost / self.weights, 2)
+        print(f"Earned {earned:g} of {out_of:g}.")
+        return round(float(earned), 6)

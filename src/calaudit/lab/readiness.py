@@ -1,4 +1,4 @@
-"""The last look before handing in: the id, each question's state, and the written answers."""
+"""The last look before handing in. It judges the saved file, because that is what gets marked."""
 
 import json
 import os
@@ -8,100 +8,144 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from IPython import get_ipython
+
 from ..words import count, listing, word_count
-from . import check, history, student
-from .marks import Mistake, unattended, wrapped
+from . import student
+from .marks import expect, unattended, wrapped
+from .written import find_answers
 
 NOTEBOOK = "2-audit.ipynb"
-PLACEHOLDER = "Replace this line with your answer."
+OUTLINE = "calaudit_lab"  # In a notebook's metadata: its questions and cells, as released.
+SECONDS_FOR_A_CELL = 60
+SHOW_ID = """\
+from calaudit import lab
+print(f"✓ {STUDENT_ID}, which picks {lab.archive(STUDENT_ID).name}. Make sure that it is yours.")
+"""
+NO_FILE = """\
+This check reads your saved notebook, and cannot find it in this folder. On Colab it is kept in \
+Google Drive, so do one of these:
+- Choose File → Download → Download .ipynb. Upload that file under Files, on the left, with the \
+name {}. Then run this cell again.
+- Or restart and run all the cells, and see for yourself that every check shows a ✓."""
 
 
-@dataclass(frozen=True)
-class Written:
-    cell: str
-    fewest: int
-    most: int
-
-
-QUESTIONS: list[check.Check | Written] = [
-    check.event, check.plan, check.faults, check.table, check.ece, check.aggregate_diagram,
-    check.stratified_diagram, Written("q8-cancellation", 60, 120), check.verdicts, check.mixture,
-    check.domain, Written("q12-statement", 120, 200),
-]  # fmt: skip
+@dataclass
+class Cell:
+    name: str | None  # None for a cell that the student added.
+    source: str
+    is_code: bool = True
+    printed: str = ""
+    error: str = ""
 
 
 def ready() -> None:
-    """Say whether the notebook that calls this is ready to hand in."""
+    """Run the saved notebook from the top, and say whether it is ready to hand in."""
     if unattended():
         return
-    notebook = check.callers_variables()
-    student_id, path = notebook.get("STUDENT_ID", ""), _saved_notebook(notebook)
-    try:
-        print(f"Id   {student_id}, which picks {student.archive(student_id).name}. Is it yours?")
-    except InputError as error:
-        raise Mistake(f"run the cells from the top first. {error}") from None
-    cells = _named_cells(path) if path.is_file() else None
+    path = _saved_notebook()
+    if not path.is_file():
+        print(wrapped(NO_FILE.format(NOTEBOOK)))
+        return
+    saved = json.loads(path.read_bytes())
+    advice = f"{path.name} has lost its list of questions. Copy your answers into a fresh notebook."
+    expect(OUTLINE in saved["metadata"], advice)
+    when = datetime.fromtimestamp(path.stat().st_mtime)
+    print(f"Running {path.name}, as you saved it at {when:%H:%M}. Please wait.\n", flush=True)
 
-    states = {}
-    for number, question in enumerate(QUESTIONS, 1):
-        name = f"Q{number}"
-        if isinstance(question, check.Check):
-            states[name] = _checked(question, notebook)
-        elif cells is None:
-            states[name] = f"? Cannot see it. Check for {question.fewest} to {question.most} words."
-        else:
-            states[name] = _counted(name, question, cells.get(question.cell), student_id)
-        print(wrapped(f"{name:4} {states[name]}"))
-
-    problems = [name for name, state in states.items() if state.startswith(("✗", "⚠"))]
-    if cells and str(student_id) not in "".join(cells.get("student-id", {}).get("source", "")):
-        problems.append("the id, which is not in the saved file")
-    ready = "READY to hand in." if cells else "The code is ready. Check Q8 and Q12 yourself."
-    print(f"\nNOT READY: see {listing(problems, most=13)}." if problems else f"\n{ready}")
-    if cells is None:
-        print("Written answers are read from the saved notebook, and none is in this folder.")
+    states = _states(saved["cells"], saved["metadata"][OUTLINE])
+    for label, state in states.items():
+        print(wrapped(f"{label:4} {state}"))
+    if problems := [label for label, state in states.items() if state.startswith("✗")]:
+        print(f"\nNOT READY: see {listing(problems, most=len(problems))}.")
+        print("If you have typed since you last saved, save and run this cell again.")
+        print("To see a problem in its own cell, choose Kernel → Restart Kernel and Run All Cells.")
     else:
-        saved = datetime.fromtimestamp(path.stat().st_mtime)
-        print(f"Written answers are read from {path.name}, as saved at {saved:%H:%M}.")
-        print("If you have typed since, save and run this cell again.")
-    print("This check cannot see whether a ☐ answer is right, or text outside the answer cells.")
+        print("\nREADY to hand in. If you change anything now, save and run this cell again.")
 
 
-def _checked(question: check.Check, notebook: dict[str, Any]) -> str:
-    try:
-        said = question.run(notebook)
-    except (Mistake, InputError) as mistake:
-        first_sentence, *_ = re.split(r"(?<=[^.]\.) ", str(mistake))
+def _states(stored: list[dict[str, Any]], outline: dict[str, Any]) -> dict[str, str]:
+    """Say how the id and each question stand, by their labels. A problem starts with ✗."""
+    released, questions = dict(outline["cells"]), outline["questions"]
+    cells = [_read(cell, released) for cell in stored]
+    answers = find_answers(cells, released, [q["cell"] for q in questions if q["words"]])
+    checks = {"Id": Cell("id", SHOW_ID)}
+    cells.append(checks["Id"])
+    for question in (question for question in questions if not question["words"]):
+        name = question["cell"]
+        if not any(cell.name == name for cell in cells):  # The grader puts it back too.
+            cells.append(Cell(name, ""))
+        check = checks[name] = next(cell for cell in cells if cell.name == name)
+        check.source, check.is_code = released[name], True
+    _run([cell for cell in cells if cell.is_code])
+
+    states = {"Id": _checked(checks["Id"])}
+    for question in questions:
+        name, words = question["cell"], question["words"]
+        state = _counted(answers[name], *words) if words else _checked(checks[name])
+        if not states.get(question["label"], "").startswith("✗"):
+            states[question["label"]] = state
+    if not any(check.error for check in checks.values()):  # Otherwise these errors may just follow.
+        in_answers = {index for found in answers.values() for index in found}
+        for index, cell in enumerate(cells):
+            if cell.error and index not in in_answers:
+                start = cell.source.strip().splitlines()[0]
+                states[f"Cell {index + 1}"] = (
+                    f"✗ The cell that starts `{start}` fails: {cell.error}"
+                )
+    return states
+
+
+def _run(cells: list[Cell]) -> None:
+    """Run cells in a fresh copy of this Python, and fill in what each printed, or its error."""
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbformat import v4
+
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(cell.source) for cell in cells])
+    NotebookClient(
+        notebook,
+        km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
+        allow_errors=True,
+        timeout=SECONDS_FOR_A_CELL,
+        interrupt_on_timeout=True,
+    ).execute(
+        cwd=student.HOME, env=os.environ | {"NBGRADER_EXECUTION": "validate"}, cleanup_kc=True
+    )
+    for cell, ran in zip(cells, notebook.cells, strict=True):
+        for output in ran.outputs:
+            cell.printed += output.get("text", "")
+            if output.output_type == "error":
+                is_advice = output.ename in ("Mistake", "InputError")
+                cell.error = output.evalue if is_advice else f"{output.ename}: {output.evalue}"
+
+
+def _checked(check: Cell) -> str:
+    if check.error:
+        first_sentence, *_ = re.split(r"(?<=[^.]\.) ", check.error)
         return f"✗ Not yet: {first_sentence}"
-    return said.replace(check.RECORDED, "☐ Recorded.")
+    _, tick, said = check.printed.rpartition("✓")
+    return f"✓{said.rstrip()}" if tick else "✓ Its check passes."
 
 
-def _counted(name: str, question: Written, cell: dict[str, Any] | None, student_id: str) -> str:
-    if cell is None:
-        return "✗ Cannot find its answer cell. Keep your text under the question."
-    text = "".join(cell["source"]).replace(PLACEHOLDER, "")
-    words = word_count(text)
-    if not words:
-        return "✗ Not yet: 0 words. The answer is blank."
-    if cell["cell_type"] == "code":
-        return (
-            f"✗ {count(words, 'word')}, in a cell that became code. Click it, then press Esc and M."
-        )
-    mark = "☐" if question.fewest <= words else "⚠"
-    asked = f"the question asks for {question.fewest} to {question.most}"
-    warning = history.note(student_id, name, text, seen_late=True)
-    return warning or f"{mark} {count(words, 'word')}; {asked}."
+def _counted(answer: dict[int, str], fewest: int, most: int) -> str:
+    words = word_count(" ".join(answer.values()))
+    asked = f"The question asks for {fewest} to {most}." if most else ""
+    if words < fewest:
+        return f"✗ Not yet: your answer has {count(words, 'word')}. {asked}"
+    return f"✓ Your answer has {count(words, 'word')}. {asked}"
 
 
-def _saved_notebook(notebook: dict[str, Any]) -> Path:
-    """VS Code and Jupyter each say which file is running. Colab keeps it on Drive, out of sight."""
-    running = notebook.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
+def _read(stored: dict[str, Any], released: dict[str, str]) -> Cell:
+    name = stored["metadata"].get("nbgrader", {}).get("grade_id", stored.get("id"))
+    source = "".join(stored["source"])
+    return Cell(name if name in released else None, source, stored["cell_type"] == "code")
+
+
+def _saved_notebook() -> Path:
+    """Find the file that is running. VS Code and Jupyter each say which it is."""
+    variables = get_ipython().user_ns if get_ipython() else {}
+    running = variables.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
     path = student.HOME / Path(running or NOTEBOOK).name
     return path if path.is_file() else student.HOME / NOTEBOOK
-
-
-def _named_cells(path: Path) -> dict[str, dict[str, Any]]:
-    """Each cell by its name. A split or a copy repeats a name, and the longest is taken."""
-    cells = sorted(json.loads(path.read_bytes())["cells"], key=lambda c: len("".join(c["source"])))
-    return {c["metadata"].get("nbgrader", {}).get("grade_id", c.get("id")): c for c in cells}

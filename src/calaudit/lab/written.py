@@ -2,7 +2,8 @@
 
 An answer is all that the student added under its question: in the cell that asks it, in its answer
 cell, and in any new cells before the next given one. If there is nothing there, it is the text
-cells that they added elsewhere, wherever this is the nearest written question.
+cells that they added elsewhere, wherever this is the nearest written question. Text up by the
+student's id is never an answer, since that is where people type their name.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -40,7 +41,7 @@ def find_answers(
         nearest = min(distances, key=distances.__getitem__)
         if place in (places[nearest] - 1, places[nearest]):
             under[nearest][index] = text
-        elif cell.name is None and not cell.is_code:
+        elif cell.name is None and not cell.is_code and place > places.get("student-id", -1):
             elsewhere[nearest][index] = text
     return {name: under[name] or elsewhere[name] for name in questions}
 

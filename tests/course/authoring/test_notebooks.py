@@ -17,7 +17,6 @@ LABS = {
 def test_labs_is_what_nbgrader_releases_from_grading():
     assert student_kit() == LABS, "run: uv run python -m calaudit_course.authoring.notebooks"
     assert not any(re.search(rb"SOLUTION|HIDDEN|_marks", content) for content in LABS.values())
-    assert LABS["help.md"] == (ROOT / "docs/lab.md").read_text(encoding="utf-8").encode()
 
 
 def test_no_notebook_shows_a_result_before_its_guess():

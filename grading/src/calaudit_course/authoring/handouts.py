@@ -1,19 +1,15 @@
-"""What a student takes away: the help, a blank plan, a blank forecast log, and synthetic ones."""
+"""What a student takes away: a blank plan, a blank forecast log, and a synthetic one."""
 
 import numpy as np
 import pandas as pd
 
-from calaudit.lab.kit import KIT
 from calaudit.reading.plan import blank_plan
 from calaudit.synthetic import forecaster
 
 
 def handouts() -> dict[str, str]:
     example = example_log()
-    manual = KIT / "docs" / "lab.md"  # Only a checkout has docs/. A wheel has the copy.
-    help_page = manual if manual.is_file() else KIT / "labs" / "help.md"
     return {
-        "help.md": help_page.read_text(encoding="utf-8"),
         "my-plan.toml": blank_plan(),
         "forecast-log.csv": example.head(0).to_csv(index=False, lineterminator="\n"),
         "forecast-log-synthetic-example.csv": example.to_csv(index=False, lineterminator="\n"),
@@ -21,7 +17,7 @@ def handouts() -> dict[str, str]:
 
 
 def example_log() -> pd.DataFrame:
-    """160 forecasts of an overconfident forecaster, the latest of them still open."""
+    """Make 160 forecasts of an overconfident forecaster, the latest of them still open."""
     made = forecaster(160, confidence=1.9, seed=5)
     outcome = np.where(made["outcome"], "yes", "no").astype(object)
     outcome[-8:], outcome[[20, 75]] = "", "cancelled"

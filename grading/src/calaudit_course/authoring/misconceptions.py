@@ -3,9 +3,9 @@
 import re
 
 MISCONCEPTIONS = {
-    "p4-success": "P4 counted as a success",
-    "order-reversed": "the finishing order reversed",
-    "unclassified": "unclassified finishes dropped, or counted as successes",
+    "past-threshold": "the first result past the threshold counted as a success",
+    "order-reversed": "high results taken to be better than low ones",
+    "failure-codes": "the failure codes dropped, or counted as successes",
     "after-the-fact": "a split or bins chosen with the results in hand",
     "schema-is-enough": "a valid file taken for an unedited one",
     "midpoints": "midpoints used for mean probabilities",
@@ -23,4 +23,10 @@ MISCONCEPTIONS = {
     "other-variant": "another variant's answer",
     "hard-coded": "outputs that ignore the input",
 }
+# The tests of a course that was made with release 0.2.0 or earlier print these.
+EARLIER = {
+    "p4-success": "P4 counted as a success",
+    "unclassified": "unclassified finishes dropped, or counted as successes",
+}
+MISCONCEPTIONS |= EARLIER
 TAG = re.compile(rf"\[({'|'.join(MISCONCEPTIONS)})\]$", re.MULTILINE)

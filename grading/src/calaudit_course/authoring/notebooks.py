@@ -1,24 +1,29 @@
 """From the text in grading/notebooks to nbgrader's source notebooks, and on to the student kit.
 
-Run `python -m calaudit_course.authoring.notebooks` to regenerate labs/.
+The text is a Jinja template. `{{cases}}` and the like are a story's words, and `{% if short %}`
+marks what the 50-minute lab changes. To regenerate labs/, run
+`python -m calaudit_course.authoring.notebooks`.
 """
 
-import builtins
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
+import jinja2
 import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from calaudit.lab import outline, student
 from calaudit.lab.kit import KIT
+from calaudit.lab.student import stamp
 from calaudit.reading.files import write
 
 from ..course import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
 from ..sources import SOURCES
+from ..story import Story
 from .handouts import handouts
+from .questions import bring_into_line, refresh
 from .release import release
 
 SET_UP = """\
@@ -30,63 +35,87 @@ if not importlib.util.find_spec("calaudit"):  # As on Colab: install it from the
     runpy.run_path(f"{wheels[-1]}/calaudit/lab/colab", run_name="__main__")
 
 """
-REMINDERS = "import calaudit.lab.reminders  # If a cell above has not run, this says which.\n\n"
+# With this tag, Run All goes on past an unfinished cell, and so reaches `lab.ready()` at the end.
+GO_ON = "raises-exception"
 
 
-def read_source(path: Path) -> NotebookNode:
-    """Turn each cell's short tag (answer=, test=, written= or name=) into nbgrader's metadata."""
-    notebook = jupytext.read(path, fmt="md")
+def filled(path: Path, story: Story, short: bool = False, public: bool = False) -> str:
+    """Tell a text in a story's words. `public` says that the archives are the package's own."""
+    template = jinja2.Template(
+        path.read_text(encoding="utf-8"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return template.render(story.words(), short=short, public=public)
+
+
+def read_source(
+    path: Path, story: Story | None = None, short: bool = False, public: bool = False
+) -> NotebookNode:
+    """Make a source notebook. Each heading starts a cell, so that a question is easy to delete."""
+    text = filled(path, story or Story.load(), short, public)
+    notebook = jupytext.reads(text, fmt={"extension": ".md", "split_at_heading": True})
     notebook.metadata.pop("jupytext", None)
     for number, cell in enumerate(notebook.cells, 1):
-        tags, cell.metadata = cell.metadata, NotebookNode()
-        named = [tags[tag] for tag in ("answer", "test", "written", "name") if tag in tags]
-        cell.id = named[0] if named else f"{path.stem}-{number}"
-        solution, grade = "answer" in tags or "written" in tags, "points" in tags
-        cell.source = re.sub(r"\n+(?=### \w+ SOLUTION)", "\n", cell.source)  # It would leave a gap.
-        if named or path.stem == NOTEBOOK:
-            cell.metadata["nbgrader"] = {
-                "schema_version": 3,
-                "grade_id": cell.id,
-                "solution": solution,
-                "grade": grade,
-                "locked": not solution,
-                "task": False,
-            } | ({"points": tags["points"]} if grade else {})
-    first, *later = (cell for cell in notebook.cells if cell.cell_type == "code")
+        _tag(cell, f"{path.stem}-{number}", assessed=path.stem == NOTEBOOK)
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
     first.source = SET_UP + first.source
-    for cell in filter(_needs_reminders, later):
-        cell.source = REMINDERS + cell.source
+    if path.stem == NOTEBOOK:
+        bring_into_line(notebook)
     return notebook
 
 
-def _needs_reminders(cell: NotebookNode) -> bool:
-    """Does it use a name from another cell? A check gives its own reminders."""
-    if "from calaudit.lab import check" in cell.source:
-        return False
-    return bool(outline.code_cell("", cell.source).reads - set(dir(builtins)))
+def _tag(cell: NotebookNode, plain_name: str, assessed: bool) -> None:
+    """Turn a cell's short tag (answer=, test=, written= or name=) into nbgrader's metadata."""
+    tags, cell.metadata = cell.metadata, NotebookNode()
+    named = [tags[tag] for tag in ("answer", "test", "written", "name") if tag in tags]
+    cell.id = named[0] if named else plain_name
+    solution, grade = "answer" in tags or "written" in tags, "points" in tags
+    cell.source = re.sub(r"\n+(?=### \w+ SOLUTION)", "\n", cell.source)  # It would leave a gap.
+    if cell.cell_type == "code":
+        cell.metadata["tags"] = [GO_ON]
+    if named or assessed:
+        cell.metadata["nbgrader"] = {
+            "schema_version": 3,
+            "grade_id": cell.id,
+            "solution": solution,
+            "grade": grade,
+            "locked": not solution,
+            "task": False,
+        } | ({"points": tags["points"]} if grade else {})
 
 
-def write_sources(course: Course) -> None:
-    """The assessed notebook is one assignment. The rest are another, which is not graded."""
-    own = course.source() / "archives" / "lab"
-    stamp = student.stamp(own if own.is_dir() else KIT / "archives" / "lab")
-    for path in sorted((SOURCES / "notebooks").glob("*.md")):
-        notebook, assessed = read_source(path), path.stem == NOTEBOOK
+def write_sources(course: Course, short: bool = False) -> None:
+    """Write the notebooks, the handouts, the rubric and the simulated students of a new course.
+
+    The marked notebook is one assignment. The others are a second one, which is not graded.
+    """
+    own = stamp(course.source() / "archives" / "lab")
+    public = not short and own == stamp(KIT / "archives" / "lab")
+    for path in sorted(SOURCES.glob("notebooks/[0-9]*.md")):
+        notebook, assessed = read_source(path, course.story, short, public), path.stem == NOTEBOOK
         if assessed:
             for cell in notebook.cells:
-                cell.source = cell.source.replace("lab.start()", f'lab.start(archives="{stamp}")')
+                cell.source = cell.source.replace("lab.start()", f'lab.start(archives="{own}")')
         folder = course.source(ASSIGNMENT if assessed else PRACTICE)
         write(folder / f"{path.stem}.ipynb", nbformat.writes(notebook) + "\n")
-    for name, text in handouts().items():
+    help_page = filled(SOURCES / "notebooks" / "help.md", course.story, short)
+    for name, text in (handouts() | {"help.md": help_page}).items():
         write(course.source(PRACTICE) / name, text)
+    for name in ("rubric.md", "simulated.toml"):
+        write(course.root / name, filled(SOURCES / name, course.story, short))
+    refresh(course)
 
 
 def student_kit() -> dict[str, bytes]:
-    """What labs/ should hold."""
+    """Make what labs/ should hold."""
     with tempfile.TemporaryDirectory() as folder:
         course = Course.create(Path(folder))
+        shutil.copytree(KIT / "archives" / "lab", course.source() / "archives" / "lab")
         write_sources(course)
-        return release(course)
+        files = release(course)
+    return {name: content for name, content in files.items() if not name.startswith("archives/")}
 
 
 if __name__ == "__main__":

@@ -19,13 +19,22 @@ MAX_STUDENTS = 2000
 
 
 def personas(course: Course) -> dict[str, dict[str, Any]]:
-    return tomllib.loads((course.root / "simulated.toml").read_text(encoding="utf-8"))
+    """Read the kinds of student, without what they say of questions that the notebook lacks."""
+    kinds = tomllib.loads((course.root / "simulated.toml").read_text(encoding="utf-8"))
+    present = set(map(cell_name, nbformat.read(course.release() / f"{NOTEBOOK}.ipynb", 4).cells))
+    kept = {}
+    for kind, persona in kinds.items():
+        cells = {name: text for name, text in persona.get("cells", {}).items() if name in present}
+        if cells or "cells" not in persona:
+            loses = [name for name in persona.get("loses", []) if name in present]
+            kept[kind] = persona | {"cells": cells, "loses": loses}
+    return kept
 
 
 def submission(
     course: Course, student_id: str, cells: dict[str, str] | None = None
 ) -> NotebookNode:
-    """The released notebook with the solution filled in, but for the given answer cells."""
+    """Fill in the released notebook with the solution, apart from the given answer cells."""
     source = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
     answers = {
         cell_name(c): re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", c.source) for c in source.cells

@@ -1,3 +1,5 @@
-"""`calaudit lab` has each kernel run this, so that a student's own cells get reminders too."""
+"""`calaudit lab` has each kernel run this, so that errors get advice after a restart too."""
 
-import calaudit.lab.reminders  # noqa: F401
+import calaudit.lab.reminders as _reminders
+
+_reminders.install()

@@ -1,22 +1,28 @@
-"""Two things to play with: the mixture of conditions, and the size of the sample."""
+"""Things to play with: the mixture of conditions, and the size of the sample."""
 
 import html
 from collections.abc import Callable
 from typing import Any
 
+import altair as alt
 import ipywidgets as widgets
+import pandas as pd
 from IPython.display import HTML, display
 
 from ..auditing import Audit, audit
 from ..method.margin import Margin
 from ..show import pages
-from ..show.drawing import Spec
-from ..show.specs.diagram import reliability
+from ..show.charts import reliability
 from ..synthetic import forecaster
-from ..words import count, percent
+from ..words import count, percent, span
+from . import student
 
-Frame = tuple[Spec, str]  # A chart, and a sentence about it.
+Frame = tuple[alt.TopLevelMixin, str]  # A chart, and a sentence about it.
 WIDGET = "application/vnd.jupyter.widget-view+json"
+# After a restart the browser still moves a slider, but no Python is there to say so.
+IF_FROZEN = (
+    "<i>If the picture does not follow the slider, run the cells above, and then this one.</i>"
+)
 # The style hides JupyterLab's own complaint about a widget that is gone.
 STILL = """<style>
 .jp-OutputArea-child:has(+ * .still-{id}):not(:has(.widget-vbox)) {{ display: none }}
@@ -33,9 +39,10 @@ class Explorer(widgets.VBox):
 
     def __init__(self, sliders: list[widgets.Widget], frame: Callable[[], Frame]) -> None:
         self.frame, self.caption, self.picture = frame, widgets.HTML(), widgets.HTML()
-        super().__init__([*sliders, self.caption, self.picture])
+        super().__init__([*sliders, widgets.HTML(IF_FROZEN), self.caption, self.picture])
         for slider in sliders:
-            slider.layout.width = "420px"
+            slider.layout.width = "460px"
+            slider.style.description_width = "initial"
             slider.observe(self.redraw, names="value")
         self.redraw()
 
@@ -53,9 +60,9 @@ class Explorer(widgets.VBox):
 
 
 def mixture_slider(result: Audit) -> Explorer:
-    """Change one condition's share of the cases, and watch the aggregate."""
+    """Change one condition's share of all the cases, and watch the aggregate."""
     view = result.view
-    label = next(reversed(view.strata), "")
+    label = (result.plan.levels or ["", *view.strata])[-1]
     view.remix(label, 0.5)  # Refuses an audit that has no such condition.
     own = view.strata[label].n / view.aggregate.n
     slider = widgets.IntSlider(round(100 * own), 0, 100, description=f"% {label}")
@@ -72,18 +79,40 @@ def mixture_slider(result: Audit) -> Explorer:
     return Explorer([slider], frame)
 
 
+def bin_slider(student_id: str, lower: float) -> Explorer:
+    """Change the second condition's share of one bin, and watch that bin's pooled point."""
+    first, second = student.names().conditions
+    table = student.bin_table(student.cases(student_id), split=True)
+    two = table[table["lower"] == lower].set_index("condition")
+    upper, n = two["upper"][first], two["n"].sum()
+    own = two["n"][second] / n
+    slider = widgets.IntSlider(round(100 * own), 0, 100, description=f"% {second}")
+
+    def frame() -> Frame:
+        share = slider.value / 100
+        pooled = (1 - share) * two.loc[first] + share * two.loc[second]
+        row = pd.DataFrame([pooled[["mean_probability", "observed"]]])
+        row = row.assign(lower=lower, upper=upper, n=n)
+        return reliability(row, f"The {span(lower, upper)} bin, pooled", Margin()), (
+            f"At {slider.value}% {second}, this bin's pooled gap is {pooled['gap']:+z.3f}. "
+            f"In the archive, the bin is {percent(own)} {second}."
+        )
+
+    return Explorer([slider], frame)
+
+
 def sample_size_explorer() -> Explorer:
-    """Watch how far a perfectly calibrated forecaster strays by chance alone."""
+    """Watch how far a perfectly calibrated forecaster strays by luck alone."""
     sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000]
-    size = widgets.SelectionSlider(options=sizes, value=50, description="Cases")
-    seed = widgets.IntSlider(1, 1, 20, description="Sample")
+    size = widgets.SelectionSlider(options=sizes, value=50, description="Number of cases")
+    seed = widgets.IntSlider(1, 1, 20, description="Sample number")
 
     def frame() -> Frame:
         sample = audit(forecaster(size.value, seed=seed.value), bins=5).view.aggregate
         low, high = sample.ece_by_chance
         return reliability(sample.bins, "A calibrated forecaster (synthetic)", Margin()), (
-            f"With {size.value:,} cases this sample's ECE is {sample.metrics['ece']:.3f}. "
-            f"Chance alone gives {low:.3f} to {high:.3f}."
+            f"With {size.value:,} cases, this sample's ECE is {sample.metrics['ece']:.3f}. "
+            f"Luck alone usually gives {low:.3f} to {high:.3f}."
         )
 
     return Explorer([size, seed], frame)

@@ -15,7 +15,7 @@ TITLES = {"x": "Stated probability", "y": "Observed frequency"}
 
 
 def theme() -> Any:
-    """Dark ink on white in either of JupyterLab's themes, and the package's dry and wet."""
+    """Give dark ink on white in either of JupyterLab's themes, and the package's colours."""
     return {
         "background": "white",
         "usermeta": {"embedOptions": {"theme": None}},
@@ -36,7 +36,7 @@ def use() -> None:
 
 
 def show(chart: alt.TopLevelMixin) -> Any:
-    """A chart as a notebook shows it. Altair itself would answer a slip with a long traceback."""
+    """Show a chart in a notebook. Altair itself would answer a slip with a long traceback."""
     try:
         return drawing.bundle(written_out(chart))
     except Mistake:
@@ -45,7 +45,7 @@ def show(chart: alt.TopLevelMixin) -> Any:
 
 
 def backdrop() -> Any:
-    """Square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
+    """Draw square axes from 0 to 1, the diagonal and the margin. Add your own marks with +."""
     layers = charts.backdrop(Margin())
     for layer in layers:
         for name in TITLES:
