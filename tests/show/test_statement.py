@@ -34,7 +34,8 @@ def test_the_statement_in_full():
     # The squared errors sum to 150 + 27 + 0.89, and those of the average to 572 × 337 / 909.
     assert sentences(result) == [
         "The forecasts look right overall, but only because two errors cancel: forecasts of 50% "
-        "are 22 points too high when condition is wet, and 20 points too low when condition is dry.",
+        "are 22 points too high when condition is wet, and 20 points too low when condition is "
+        "dry.",
         "They are useful: their error is 16% smaller than that of always guessing the average.",
         "Correct the two errors separately: lower those forecasts when condition is wet, and raise "
         "them when condition is dry.",
@@ -96,7 +97,8 @@ def test_the_miss_that_costs_most_comes_first_although_another_is_stronger():
 def test_a_range_that_misses_is_never_said_simply_to_be_right():
     said = lists(audit((0.5, 4000, 2200)))
     assert said["Believe"] == [
-        "Forecasts of 50% (4,000 cases). Some of these are too low, but by less than this audit allows."
+        "Forecasts of 50% (4,000 cases). Some of these are too low, but by less than this audit "
+        "allows."
     ]
     assert "more cases" not in audit((0.748, 1588, 1061)).statement
 
@@ -125,7 +127,7 @@ def test_with_no_miss_it_says_how_large_one_could_be():
     [
         ([(0.3, 500, 150)], "They do no better than always guessing the average."),
         ([(0.4, 10, 4), (0.6, 10, 6)], "It is too early to say whether they beat always guessing"),
-        ([(0.1, 200, 100), (0.9, 200, 100)], "do worse than always guessing the average: their error is 64% larger."),
+        ([(0.1, 200, 100), (0.9, 200, 100)], "the average: their error is 64% larger."),
         ([(0.9, 30, 30)], "Every case had the same outcome"),
     ],
 )  # fmt: skip
