@@ -1,6 +1,8 @@
 """A course folder: nbgrader's own layout, and the few files that calaudit adds to it."""
 
+import json
 import logging
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +14,27 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
-from nbgrader.api import Gradebook, InvalidEntry
+from filelock import BaseFileLock, FileLock, Timeout
+from nbformat import NotebookNode, v4
+from nbgrader.api import Gradebook, InvalidEntry, MissingEntry
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
 from calaudit.errors import InputError
-from calaudit.reading.files import json_text, read_stored, write
+from calaudit.reading.files import json_text, write
 
 from .story import Story
 
 ASSIGNMENT, PRACTICE, NOTEBOOK = "week12", "week12-practice", "2-audit"
-FORMAT = 2  # Of the course's own files. `migration.py` brings format 1 up to date.
+FORMAT = 3  # Of the course's own files. `migration.py` brings earlier formats up to date.
 GRADEBOOK_ERRORS = (DatabaseError, InvalidEntry)  # nbgrader raises the second for a failed write.
 LOCKED = "Close the program that is changing gradebook.db, and try again."
+NO_GRADEBOOK = (
+    "Put it back from a backup. If there is none, run `calaudit course bundle` and then `grade`: "
+    "they make a new one, with the marks that records/ holds."
+)
 CONFIG = """\
 # nbgrader reads this file, and so does `calaudit course`. Your own settings go at the end.
 from pathlib import Path
@@ -79,6 +88,19 @@ def _is_not_a_rollback(entry: logging.LogRecord) -> bool:
     return not entry.getMessage().startswith("Rolling back session")
 
 
+class DamagedFile(InputError):  # noqa: N818
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is missing or damaged ({cause}). Put it back from a backup.")
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """Read one of the course's own notebooks. Validating it again would take most of the time."""
+    try:
+        return v4.reads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, ValueError, TypeError, AttributeError, KeyError) as error:
+        raise DamagedFile(path, error) from None
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path
@@ -101,18 +123,36 @@ class Course:
             )
         return course
 
-    @classmethod
-    def of(cls, config: Config) -> Self:
-        """The course that one of nbgrader's own commands is working on."""
-        return cls(Path(config.CourseDirectory.root))
+    @property
+    def lock(self) -> BaseFileLock:
+        """The one lock on the course. The system frees it if its holder is killed."""
+        return FileLock(self.root / ".lock", is_singleton=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[Self]:
+        """Hold the lock, so that one command at a time works on the course."""
+        lock = self.lock
+        try:
+            holding = lock.acquire(blocking=False)
+        except Timeout:
+            print("Waiting for another command on this course to finish.", file=sys.stderr)
+            holding = lock.acquire()
+        with holding:
+            yield self
 
     def load(self, name: str) -> dict[str, Any] | None:
+        """Read one of the course's own JSON files, if it is there."""
         path = self.root / name
         if not path.is_file():
             return None
-        stored = read_stored(path)
-        if stored.pop("format", None) not in range(1, FORMAT + 1):
-            raise InputError(f"{path} is not of format {FORMAT}. Try a newer calaudit.")
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored.pop("format") > FORMAT:
+                raise InputError(f"{path} was written by a newer calaudit. Upgrade this one.")
+        except InputError:
+            raise
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
+            raise DamagedFile(path, error) from None
         return stored
 
     def store(self, name: str, **content: Any) -> None:
@@ -138,9 +178,14 @@ class Course:
     @contextmanager
     def gradebook(self) -> Iterator[Gradebook]:
         folders = self.folders()
+        address = make_url(folders.db_url)
+        if address.drivername == "sqlite" and not Path(address.database or "").is_file():
+            raise InputError(f"The gradebook, {address.database}, is missing. {NO_GRADEBOOK}")
         try:
             with Gradebook(folders.db_url, folders.course_id) as book:
                 yield book
+        except MissingEntry as error:
+            raise InputError(f"The gradebook is incomplete. {error}. {NO_GRADEBOOK}") from None
         except GRADEBOOK_ERRORS as error:
             cause = error.__context__ if isinstance(error, InvalidEntry) else error
             reason = str(getattr(cause, "orig", error))

@@ -21,12 +21,14 @@ from calaudit.show.progress import progress
 
 from .authoring.bundle import course_wheel
 from .course import ASSIGNMENT, GRADEBOOK_ERRORS, Course
+from .migration import open_course
 from .running import records
 from .running.arrange import arrange
-from .running.credit import late_penalty, record_of, save_failure, save_marks
 from .running.execute import Runner, automatic_marks, ran_late, runner
 from .running.failures import FailedRun
+from .running.gradebook import class_entries, late_penalty, save_failure, save_run
 from .running.records import Record, Stamps
+from .running.results import is_current, record_of
 from .running.template import Template, parse_upload
 
 SECOND_CHANCE = ("timeout", "kernel-died")
@@ -46,16 +48,16 @@ class Grader:
 
     def __init__(self, course: Course, running: Runner) -> None:
         self.course, self.running, self.template = course, running, Template(course)
-        records.check_released(course, self.template)
-        self.stamps = Stamps(course, self.template)
+        self.template.check_released()
+        self.stamps = Stamps(self.template)
 
     def waiting(self, book: Gradebook) -> list[str]:
-        """The students whose work is new or has changed, or whose grading went wrong."""
-        entries, found = records.gradebook_entries(book), []
+        """List the students whose work is new or has changed, or whose grading went wrong."""
+        entries, found = class_entries(book), []
         for student in self.course.students():
-            record, graded = Record.load(self.course, student), self.course.autograded(student)
-            is_current = record.is_current(self.stamps.now(student), entries.get(student), graded)
-            if record.failure == "error" or not is_current:
+            record, stamp = Record.load(self.course, student), self.stamps.now(student)
+            current = is_current(self.course, student, record, stamp, entries.get(student))
+            if record.failure == "error" or not current:
                 found.append(student)
         return found
 
@@ -77,7 +79,7 @@ class Grader:
         return Attempt(student, stamp, records.sha256(data), result, stalled)
 
     def attempts(self, students: list[str], jobs: int) -> Generator[Attempt, None, None]:
-        """Each student's attempt as it ends. One that ran out of time is run again, alone."""
+        """Yield each attempt as it ends. One that ran out of time is run again, alone."""
         again, pool = [], ThreadPoolExecutor(jobs)
         try:
             for future in as_completed([pool.submit(self.attempt, name) for name in students]):
@@ -98,7 +100,7 @@ class Grader:
         if not isinstance(result, FailedRun):
             try:
                 record = record_of(result, attempt.stamp, attempt.upload)
-                save_marks(self.course, book, student, result, record)
+                save_run(self.template, book, student, result, record)
                 earned, points = automatic_marks(result)
                 return f"{earned:g} of {points:g} automatic marks"
             except (OSError, *GRADEBOOK_ERRORS):
@@ -109,11 +111,15 @@ class Grader:
         save_failure(self.course, student, attempt.stamp, result)
         return f"{result.status}. {result}"
 
+    def grade_one(self, book: Gradebook, student: str) -> str:
+        (attempt,) = self.attempts([student], jobs=1)
+        return self.save(book, attempt)
+
     def _arranged(self, student: str, data: bytes | None) -> NotebookNode:
         if data is None:
             too_large = self.course.uploads().get(student, {}).get("too_large")
             raise FailedRun("too-large" if too_large else "no-notebook")
-        return arrange(self.template, self.template.recognise(parse_upload(data)))
+        return arrange(self.template, parse_upload(data))
 
 
 @contextmanager
@@ -150,8 +156,8 @@ class Autograder(NotebookExporter):
 
     def __init__(self, parent: Autograde, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        self.course = Course.of(self.config)
         try:
+            self.course = open_course(Path(self.config.CourseDirectory.root))
             if parent.coursedir.assignment_id != ASSIGNMENT:
                 raise InputError(f"{ASSIGNMENT} is the only assignment that this course grades.")
             with grader_of(self.course):
@@ -165,9 +171,9 @@ class Autograder(NotebookExporter):
         student = resources["nbgrader"]["student"]
         graded = self.course.autograded(student)
         if Path(filename) != graded:
-            with grader_of(self.course) as grader, self.course.gradebook() as book:
-                (attempt,) = grader.attempts([student], jobs=1)
-                said = grader.save(book, attempt)
+            course = self.course
+            with course.locked(), grader_of(course) as grader, course.gradebook() as book:
+                said = grader.grade_one(book, student)
             if not graded.is_file():
                 raise NbGraderException(f"{student}: {said}")
             self.log.info("%s: %s", student, said)
@@ -176,12 +182,12 @@ class Autograder(NotebookExporter):
 
 
 def _unforeseen(error: Exception) -> FailedRun:
-    """Whatever goes wrong with one notebook becomes its status, and never stops the others."""
+    """Turn whatever went wrong with one notebook into its status, so that the others go on."""
     return FailedRun("error", f"({type(error).__name__}: {str(error)[:200]})")
 
 
 def _jobs(memory_mb: float) -> int:
-    """A notebook for each core and one to fill their waits, as far as the memory allows."""
+    """Count a notebook for each core and one to fill their waits, as far as memory allows."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     room = psutil.virtual_memory().total / (1e6 * memory_mb)

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import subprocess
+import sys
 from itertools import permutations
 
 import pytest
@@ -142,3 +144,17 @@ def test_the_records_of_the_first_release_open(course, collect, download, work):
         ("Canvas", "sima_101_5001_a.zip"),
         ("folder", ""),
     ]
+
+
+def test_a_second_command_waits_for_the_first(course, collect, download, work):
+    files = download({"simb_102_5002_a.ipynb": work("b")})
+    command = [sys.executable, "-m", "calaudit", "course", "collect", course.root, files]
+    with course.locked():
+        second = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        assert b"Waiting for another command" in second.stderr.readline()
+        collect(download({"sima_LATE_101_5001_a.ipynb": work("a")}))
+    assert b"Collected 1 student" in second.communicate()[0]
+    assert {own.name: own.late for own in load_uploads(course).values()} == {
+        "sima": True,
+        "simb": False,
+    }

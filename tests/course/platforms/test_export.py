@@ -46,7 +46,7 @@ def test_a_total_reaches_the_sheet_and_outlives_a_wrong_file(
 
     said = command("export", "--sheet", sheet, "--out", out, "--feedback-zip", feedback)
     assert all(part in said for part in ("50 to 100", "102: no-notebook", "C): no submission"))
-    assert [row["Lab (8)"] for row in rows(out)] == ["100.00", "94.00", "", ""]
+    assert [row["Lab (8)"] for row in rows(out)] == ["100.00", "94.00"]
     ((name, notebook),) = unzipped(feedback.read_bytes()).items()
     assert name == "=simá_LATE_101_5009_b.ipynb"
     nbformat.validate(nbformat.reads(notebook.decode(), 4))

@@ -5,7 +5,7 @@ from calaudit_course.authoring.wheel import unzipped
 from calaudit_course.platforms.collect import collect
 from calaudit_course.platforms.returns import feedback_zip
 from calaudit_course.platforms.uploads import load_uploads
-from calaudit_course.running.results import Standing, Standings
+from calaudit_course.review.standing import Standing, Standings
 
 
 def returned(course, unmarked=()):
@@ -15,7 +15,7 @@ def returned(course, unmarked=()):
         total = None if student in unmarked else 40
         standings.append(Standing(student, "", False, [], status="needs-marking", total=total))
     notebooks = {student: f"notebook of {student}".encode() for student in course.students()}
-    done = feedback_zip(course, Standings(standings, {}, set()), load_uploads(course), notebooks)
+    done = feedback_zip(course, Standings(standings, {}, []), load_uploads(course), notebooks)
     return unzipped(done.content), [line.partition(":")[0] for line in done.left]
 
 
@@ -45,7 +45,9 @@ def test_canvas_gets_a_notebook_under_the_latest_uploads_ids(course, download, w
 
 def test_moodle_gets_a_page_in_each_participants_folder(course, download, work):
     names = ["Sim_É_7_assignsubmission_file_a.ipynb", "Team 1_8_assignsubmission_file/a.ipynb"]
+    names.append("Default group_assignsubmission_file/a.ipynb")
     collect(course, download(dict.fromkeys(names, work("a"))))
+    assert returned(course)[1] == ["Default group"]
     assert returned(course)[0] == {
         "Sim É_7_assignsubmission_file_/feedback.html": b"page of 7",
         "Team 1_8_assignsubmission_file_/feedback.html": b"page of 8",

@@ -24,7 +24,7 @@ def test_it_shows_the_points_and_the_comment_on_a_phone(page, klass, cli):
     course, comment = klass.course, "299*0.49 and 300*0.5, ``` <b>not</b> $5 or $6"
     klass.hand_in("ann", q8=klass.awkward, q12="x" * 300)
     klass.override("ann", 7, question="q12-statement")
-    klass.override("ann", comment="Weigh by n.", question="q5")
+    klass.override("ann", comment="Weigh by n.", question="q5-ece")
     cli("course", "merge", course.root, klass.saved("saved", {"ann": [1, 0.5, 0, 1, 1]}, comment))
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(course.feedback("ann").as_uri())
@@ -44,6 +44,7 @@ def test_it_shows_the_points_and_the_comment_on_a_phone(page, klass, cli):
 
     html, notebook = both(course, "ann")
     assert not [secret for secret in SECRETS if secret in html + notebook]
+    assert "attachment" not in notebook  # Colab draws only a picture that is in the text.
     assert "45.5 of 50" in notebook and f"Missed:** {boxes[2]}" in notebook
     page.set_content(
         HTMLExporter(template_name="basic").from_notebook_node(nbformat.reads(notebook, 4))[0]

@@ -69,7 +69,10 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
     expect(page.locator(".calaudit-key input")).to_have_count(0)
     assert page.locator(".output_png img").count() >= 3 and page.evaluate("window.ran") is None
 
-    for number, slip in enumerate([("35", "Control+."), ("-2", "Tab"), ("1e", "Escape")], 1):
+    typos = [(text, "Tab") for text in ("0/5", "x", "½", " ")]
+    for number, slip in enumerate(
+        [("35", "Control+."), ("-2", "Tab"), ("1e", "Escape"), *typos], 1
+    ):
         enter(*slip)
         expect(score).to_have_value("4")
         assert len(refusals) == number
@@ -90,12 +93,12 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
     score.select_text()
     page.keyboard.press("Control+,")
     arrive(1)
-    assert marks() == [2.5, 4] and len(refusals) == 3
+    assert marks() == [2.5, 4] and len(refusals) == 7
 
 
-def test_resolve_keeps_the_earlier_mark_when_the_box_is_wrong(page, served):
+def test_only_resolve_confirms_the_earlier_mark(page, served):
     klass, address = served
-    klass.override("ann", 4)
+    klass.override("ann", 5, "Lovely.", extra=1)
     klass.hand_in("ann", q8="A changed answer.")
     with klass.course.gradebook() as book:
         number = book.find_submission_notebook("2-audit", "week12", "ann").id
@@ -117,5 +120,15 @@ def test_resolve_keeps_the_earlier_mark_when_the_box_is_wrong(page, served):
     page.locator("#q8-cancellation").select_text()
     page.keyboard.type("35")
     resolve.click()
-    expect(page.locator("#q8-cancellation")).to_have_value("4")
-    assert klass.entry("ann")[0] == 4
+    expect(page.locator("#q8-cancellation")).to_have_value("5")
+    expect(page.locator(".calaudit-notice")).to_contain_text("5 + 1 extra by Formgrader with")
+    page.keep("formgrader-resolve")
+
+    for text, button, wanted in [("Changed.", ".mark-graded", 6), ("Again.", ".full-credit", 5)]:
+        klass.hand_in("ann", q8=text)
+        visit()
+        with page.expect_response("**/api/grade/*"):
+            page.locator(f'[id="cell-id=q8-cancellation"] {button}').click()
+        own = klass.standing("ann")
+        assert own.marks["q8-cancellation"] == wanted
+        assert own.comments["q8-cancellation"] == ("Lovely." if wanted == 6 else "")

@@ -1,6 +1,10 @@
 """The flags. All the answers here are simulated."""
 
+import pytest
+from bs4 import BeautifulSoup
+
 from calaudit_course.review.likeness import changed, from_draft, phrases, twins
+from calaudit_course.review.typed import as_typed
 
 OWN = (
     "In the 40-60% bin there are 245 dry races and 291 wet. The model expected 122 successes in "
@@ -22,10 +26,32 @@ def test_a_copy_with_other_numbers_is_a_twin_and_an_own_answer_on_the_same_bin_i
 
 def test_a_draft_is_found_when_reworded_or_buried_but_not_from_a_few_shared_phrases():
     draft = set(phrases(OWN))
-    assert from_draft(OWN.replace("races", "events").replace("point", "dot"), draft)
-    assert min(from_draft("filler " * 300 + OWN * 2, draft)) == 300
-    assert not from_draft(OTHER, draft) and not from_draft("the aggregate point", draft)
+    assert from_draft(OWN.replace("races", "events").replace("point", "dot"), draft)[0] > 0.8
+    assert min(from_draft("filler " * 300 + OWN * 2, draft)[1]) == len("filler ") * 300
+    assert from_draft(OTHER, draft) == from_draft("the aggregate point", draft) == (0, set())
 
 
-def test_changed_words():
-    assert changed("dry is too high here", "dry is far too low here") == ({3}, {2, 4})
+@pytest.mark.parametrize(
+    ("before", "after", "gone", "came"),
+    [
+        ("dry is too high here", "dry is far too low here", ["high"], ["far", "low"]),
+        ("a miss of +40.", "a miss of −40.", ["+40"], ["−40"]),
+        ("170 > 130", "170 < 130", [">"], ["<"]),
+        (
+            "| dry | 170 |\n| wet | 40 |",
+            "| dry | 171 |\n| wet | -40 |",
+            ["170", "40"],
+            ["171", "-40"],
+        ),
+        ("![a](attachment:a) one", "![b c](attachment:a) two", ["one"], ["two"]),
+    ],
+)
+def test_what_a_resubmission_changed_is_highlighted(before, after, gone, came):
+    pages = [
+        as_typed(text, None, places)
+        for text, places in zip((before, after), changed(before, after), strict=True)
+    ]
+    assert [[m.text for m in BeautifulSoup(page, "html.parser")("mark")] for page in pages] == [
+        gone,
+        came,
+    ]

@@ -2,10 +2,10 @@
 
 from bs4 import BeautifulSoup
 
-from calaudit_course.review.marks import Ledger
 from calaudit_course.review.rubric import questions
 from calaudit_course.review.standing import standings
 from calaudit_course.review.summary import write_summary
+from calaudit_course.running.saved_marks import Codes
 
 
 def summary(course):
@@ -23,7 +23,7 @@ def test_it_names_who_waits_and_then_gives_the_rates_and_means(klass, cli):
     text, rows = summary(course)
     assert rows["q8-cancellation"] == ["2 not marked yet"] and rows["q5-ece"][0] == "1.0 of 2"
     assert "q8-cancellation: bo; cy" in text and "q12-statement: ann; cy\n" in text
-    assert rows[Ledger.load(course).code("bo")] == ["bo"]
+    assert rows[Codes.load(course).of("bo")] == ["bo"]
 
     cli("course", "merge", course.root, klass.saved("two", {"bo": [1, 0.5, 0, 0, 0]}))
     klass.override("cy", 5)
@@ -31,5 +31,5 @@ def test_it_names_who_waits_and_then_gives_the_rates_and_means(klass, cli):
     assert rows["q8-cancellation"] == ["3.5 of 5", "1 of 3"]
     rates = [rows[box][0] for box in questions(course)["q8-cancellation"].boxes]
     assert rates == ["100%", "75%", "50%", "50%", "0%"]
-    means = [rows[marker][0] for marker in ("one", "two", "in Formgrader")]
+    means = [rows[marker][0] for marker in ("one", "two", "Formgrader")]
     assert means == ["4.0 of 5", "1.5 of 5", "5.0 of 5"]

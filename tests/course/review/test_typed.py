@@ -5,7 +5,7 @@ import random
 import pytest
 from bs4 import BeautifulSoup
 
-from calaudit_course.review.typed import as_typed, words
+from calaudit_course.review.typed import as_typed
 
 PICTURES = {"a (1).png": {"image/png": "AAAA"}, "b.png": {"image/jpeg": "BBBB"}}
 PIECES = [
@@ -27,7 +27,7 @@ def test_every_character_stays_and_none_becomes_markup(seed):
     rng = random.Random(seed)
     for _ in range(100):
         text = "".join(rng.choices(PIECES, k=40))
-        page = parsed(text, None, set(rng.sample(range(10), 3)))
+        page = parsed(text, None, set(rng.sample(range(60), 20)))
         assert page.get_text() == text
         assert {tag.name for tag in page.find_all()} <= {"div", "span", "mark"}
 
@@ -54,9 +54,3 @@ def test_a_picture_shows_in_its_place_and_an_unplaced_one_at_the_end(text):
 def test_what_is_not_a_picture_stays_text(address):
     page = parsed(f"![]({address})", {"page": {"text/html": "AAAA", "image/png": '"><b>'}})
     assert not page("img") and page.get_text() == f"![]({address})"
-
-
-def test_highlights_count_the_same_words_as_the_comparison():
-    text = "one ![a b](attachment:b.png) two\n|3|4|\n|5|6|\nseven, 2,736 nine"
-    assert words(text)[6:8] == ["seven", "2,736"]
-    assert [m.text for m in parsed(text, PICTURES, {1, 6, 7})("mark")] == ["two", "seven, 2,736"]

@@ -32,6 +32,13 @@ class Work:
     def take(self, name):
         return self.cells.pop(self.place(name))
 
+    def ran_at_home(self, python, failed):
+        """Give each cell the output that it had on the student's machine."""
+        self.notebook.metadata["language_info"] = {"name": "python", "version": python}
+        for cell in (cell for cell in self.cells if cell.cell_type == "code"):
+            kind = "error" if cell.id == failed else "stream"
+            cell.outputs = [v4.new_output(kind)]
+
     def hand_in(self, student):
         write(self.course.submitted(student), json.dumps(self.notebook))
 

@@ -1,6 +1,7 @@
 """A notebook that cannot be run, or passes a limit, gets a named status and never a zero."""
 
 import json
+import platform
 
 import pytest
 from nbformat import v4
@@ -48,6 +49,16 @@ def course(new_course, work, isolate):
     own = work(course, "shared", q9="import not_here\njudge = not_here.judge")
     own.hand_in("lacks-a-library")
     write(course.submitted("lacks-a-library").with_name("archives") / "lab/plan.toml", "edited")
+    own = work(course, "newer", q9="%%time\nimport not_here\n" + work(course, "")["q9"].source)
+    own["q1"].source += "\nprint(1 ?? 2)"  # It stands for a line that only a newer Python reads.
+    own["q2"].source = "split_by, after_a_surprise = 'condition', 'c'"
+    own["q4"].source = own["q4"].source.replace(".agg(", ".removed_in_pandas_3(")
+    own["q5"].source = "def ece(table): return 1 / 0"
+    own.ran_at_home("3.12.4", failed="q5-ece")
+    own.hand_in("newer")
+    own = work(course, "resit", q5="def ece(table): return -1")
+    own["lab.start("].source = own["lab.start("].source.replace('archives="', 'archives="0')
+    own.hand_in("resit")
     write(course.submitted("wrong-notebook"), json.dumps({"cells": [v4.new_code_cell("1")]}))
     write(course.submitted("wrong-shape"), json.dumps({"cells": [1, 2]}))
     write(course.submitted("untouched"), (course.release() / "2-audit.ipynb").read_bytes())
@@ -77,6 +88,27 @@ def test_the_instructor_is_told_what_needs_attention(results):
     assert own.auto_points == 32
     assert "No module named 'not_here'" in own.notes[0]
     assert "Shares the declared id “shared” with renamed" in own.notes[1]
+
+
+def test_work_that_ran_at_home_is_held_until_a_person_has_looked(course, results, standing):
+    own, here = results["newer"], platform.python_version()
+    assert own.status == "held" and list(own.record.held) == ["q1-event", "q4-table", "q9-verdicts"]
+    assert (own.marks["q2-plan"], own.marks["q5-ece"]) == (1, 0)
+    summary = (course.root / "summary.html").read_text(encoding="utf-8")
+    for part in ("SyntaxError", "removed_in_pandas_3", "not_here", "3.12.4", here):
+        assert part in summary
+    assert b"a person will look" in course.feedback("newer").read_bytes()
+    assert (results["resit"].status, list(results["resit"].record.held)) == ("held", ["q5-ece"])
+    assert "other archives" in results["resit"].notes[0]
+
+    scores = {"q8-cancellation": 5, "q12-statement": 9, "q1-event": 4, "q4-table": 0}
+    for more, total in (({}, None), ({"q9-verdicts": 4}, 50 - 1 - 2 - 6)):
+        with course.gradebook() as book:
+            for name, score in (scores | more).items():
+                found = book.find_grade(name, "2-audit", "week12", "newer")
+                found.manual_score, found.needs_manual_grade = score, False
+            book.db.commit()
+        assert standing(course)["newer"].total == total
 
 
 def test_a_timeout_is_run_again_before_it_costs_marks(new_course, work, standing, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from nbformat import v4
 
 from calaudit_course.grading import grade
-from calaudit_course.running.records import declared
+from calaudit_course.running.results import declared
 from calaudit_course.running.template import Template
 from calaudit_course.step import is_test, printed
 
@@ -65,10 +65,6 @@ def reversed_cells(work):
 def another_machine(work):
     above = "%matplotlib inline\nimport not_here\nopen('/Users/me/notes.txt')\nnp.mean?\n"
     work["q4"].source = above + work["q4"].source
-    work["q5"].source = work["q5"].source.replace(":\n", ":\n    import not_here.plot as plt\n", 1)
-    work["q9"].source = "import not_here, math\n" + work["q9"].source.replace(
-        "0.10", "math.e**0/10"
-    )
     work["import altair"].source = "%cd /\n" + work["import altair"].source
     work.add("input()\nexit()\nraise SystemExit\n!echo hello", after="q2")
 

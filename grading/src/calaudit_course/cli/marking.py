@@ -18,7 +18,7 @@ from .shared import course_folder, open_course, print_list, summarise
 def pack(folder: Path, markers: int | None, out: Path) -> None:
     """Share out the unmarked written answers, as one offline page for each marker."""
     from ..review.pack import write_packs
-    from ..review.standing import standings
+    from ..review.standing import disagreements, standings
     from ..review.summary import write_summary
 
     if out.is_file():
@@ -39,24 +39,28 @@ def pack(folder: Path, markers: int | None, out: Path) -> None:
     else:
         print("No written answer needs marking, so no pack was written.")
     print_list("Left from an earlier run, and not to be sent", [str(p) for p in done.left_over])
-    print_list("Not packed", [f"{s.student}: {s.status}" for s in found.students if not s.marks])
+    print_list(
+        "Not packed", [f"{s.student}: {s.status}" for s in found.students if not s.can_be_marked]
+    )
+    disputed = [f"{s.student}, {line}" for s in found.markable for line in disagreements(s.record)]
+    print_list("Markers disagree on these, which are not packed again", disputed)
     write_summary(course, found)  # It now says whose each code is.
 
 
 @click.command()
 @course_folder
 @click.argument("files", type=PATH, nargs=-1, required=True, metavar="FILE...")
-@click.option("--replace", is_flag=True, help="Replace other marks that the gradebook has.")
+@click.option("--replace", is_flag=True, help="Settle disagreements in favour of these files.")
 def merge(folder: Path, files: tuple[Path, ...], replace: bool) -> None:
     """Put the marks that were saved from packs into the gradebook, and update the feedback."""
     from ..review import merge
-    from ..review.standing import standings
 
     course = open_course(folder)
-    done = merge.merge(course, standings(course), list(files), replace)
+    done = merge.merge(course, list(files), replace)
     print(f"Merged {count(done.applied, 'mark')}. The gradebook already had {done.already}.")
+    print_list("Overwritten", done.overwritten)
     print_list("Not applied", done.not_applied)
-    print_list("Disagreements, left as they were", done.disagreements)
+    print_list("Disagreements", done.disagreements)
     if done.disagreements:
         print("To settle them, merge the right file alone with --replace, or use `course mark`.")
     summarise(course)
@@ -68,9 +72,13 @@ def mark(folder: Path) -> int:
     """Open Formgrader, for a closer look at a notebook or to override a mark."""
     from calaudit.lab.kit import open_lab
 
+    from .. import migration
     from ..course import ASSIGNMENT, NOTEBOOK
 
-    return open_lab(open_course(folder).root, f"/formgrader/gradebook/{ASSIGNMENT}/{NOTEBOOK}")
+    course = migration.open_course(
+        folder
+    )  # With no lock, so other commands can run meanwhile.
+    return open_lab(course.root, f"/formgrader/gradebook/{ASSIGNMENT}/{NOTEBOOK}")
 
 
 COMMANDS = [pack, merge, mark]

@@ -61,7 +61,7 @@ def export(
     files, in_zip = {out: plain_sheet(found)}, {}
     if theirs:
         filled = fill(theirs, found, uploads, replace)
-        files[out] = theirs.content()
+        files[out] = theirs.content(filled.rows)
     if feedback_zip:
         returned = returns.feedback_zip(course, found, uploads, feedback_notebooks(course, found))
         files[feedback_zip], in_zip = returned.content, returned.files
@@ -69,8 +69,8 @@ def export(
 
     if theirs:
         scale = f", scaling {found.total_max:g} to {theirs.rows[0].out_of}" if theirs.rows else ""
-        heading = theirs.grid[0][theirs.column]
-        print(f"Wrote {out}, with {count(filled.marks, 'mark')} in “{heading}”{scale}.")
+        heading = theirs.headings[0][theirs.column]
+        print(f"Wrote {out}, with {count(len(filled.rows), 'mark')} in “{heading}”{scale}.")
         print_list("No mark was filled in for", filled.left)
         print_list("Moodle takes marks from 0 to its maximum only", filled.limited)
     else:

@@ -9,15 +9,16 @@ from calaudit.cli import PATH
 
 if TYPE_CHECKING:
     from ..course import Course
-    from ..running.results import Standings
+    from ..review.standing import Standings
 
 course_folder = click.argument("folder", type=PATH, metavar="COURSE_DIR")
 
 
 def open_course(folder: Path) -> "Course":
+    """Open a course, and hold its lock until the command ends."""
     from .. import migration
 
-    return migration.open_course(folder)
+    return click.get_current_context().with_resource(migration.open_course(folder).locked())
 
 
 def summarise(course: "Course") -> "Standings":

@@ -9,8 +9,8 @@ from calaudit.reading.files import check_free, write
 from calaudit.show.sheets import csv_text
 
 from ..course import Course
+from ..review.standing import Standings
 from ..running.records import sha256
-from ..running.results import Standings
 
 
 def plain_sheet(found: Standings) -> bytes:

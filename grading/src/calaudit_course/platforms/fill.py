@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from calaudit.errors import InputError
 from calaudit.reading.header import name_key
 
-from ..running.results import Standing, Standings
+from ..review.standing import Standing, Standings
 from .owners import ANONYMOUS, CANVAS, FOLDER, MOODLE
 from .sheets import Row, Sheet
 from .uploads import Upload
@@ -16,7 +16,7 @@ from .uploads import Upload
 
 @dataclass(frozen=True)
 class Filled:
-    marks: int
+    rows: list[Row]
     left: list[str]  # A line on each student who got no mark.
     limited: list[str]  # A line on each mark that had to be brought into Moodle's range.
 
@@ -27,7 +27,7 @@ class NoRow(Exception):  # noqa: N818
 
 def fill(sheet: Sheet, found: Standings, uploads: dict[str, Upload], replace: bool) -> Filled:
     matched: list[tuple[Standing, Row]] = []
-    marks, left, limited = 0, [], []
+    rows, left, limited = [], [], []
     for own in found.students:
         upload = uploads.get(own.student) or Upload(own.student, FOLDER, own.student)
         try:
@@ -54,13 +54,13 @@ def fill(sheet: Sheet, found: Standings, uploads: dict[str, Upload], replace: bo
         if mark != scaled:
             limited.append(f"{who}: {scaled:g} was written as {mark:g}")
         row.cells[sheet.column] = _written(mark, row, sheet)
-        marks += 1
+        rows.append(row)
     left += [f"{row.id} ({row.name}): no submission" for row in sheet.rows if row not in claims]
-    return Filled(marks, left, limited)
+    return Filled(rows, left, limited)
 
 
 def _rows(sheet: Sheet, upload: Upload) -> list[Row]:
-    """One student's row, or the rows of a Moodle group's members."""
+    """Find one student's row, or the rows of a Moodle group's members."""
     if upload.user.startswith(ANONYMOUS) and upload.platform == CANVAS:
         raise NoRow("anonymous. Once Canvas shows the names, download and collect again")
     if upload.platform == MOODLE:
@@ -82,12 +82,12 @@ def _rows(sheet: Sheet, upload: Upload) -> list[Row]:
 
 
 def _as_in_zip(group: str) -> str:
-    """Moodle takes these characters out of a file's name, and makes each underscore a space."""
+    """Spell a name as Moodle's zip does: without some characters, and with no underscore."""
     return name_key(re.sub(r"""[&<>"`|':\\/]""", "", group).replace("_", " "))
 
 
 def _same_person(uploaded: str, listed: str) -> bool:
-    """A download may put a name in another order, drop its accents, or add a login to it."""
+    """Compare names. A download may reorder one, drop its accents, or add a login to it."""
 
     def words(name: str) -> set[str]:
         plain = unicodedata.normalize("NFKD", _as_in_zip(name))
@@ -100,7 +100,7 @@ def _same_person(uploaded: str, listed: str) -> bool:
 
 
 def _kept(row: Row, existing: str, mark: float, replace: bool) -> str:
-    """Why the row's cell must stay as it is, or nothing."""
+    """Say why the row's cell must stay as it is, if it must."""
     if existing.casefold() in ("ex", "excused"):
         return "excused in the sheet, which was kept"
     if row.locked:
@@ -120,13 +120,13 @@ def _maximum(row: Row) -> float:
 
 
 def _number(text: str) -> float | None:
-    """As Canvas reads one: the last point or comma is the decimal mark."""
+    """Read a number as Canvas does: the last point or comma is the decimal mark."""
     found = re.fullmatch(r"(?P<whole>\d[\d.,]*?)([.,](?P<part>\d+))?", text.strip())
     return float(f"{re.sub('[.,]', '', found['whole'])}.{found['part'] or 0}") if found else None
 
 
 def _written(mark: float, row: Row, sheet: Sheet) -> str:
-    """With the decimal mark that the sheet uses."""
+    """Write a mark with the decimal mark that the sheet uses."""
     text = f"{mark:.2f}" if mark == round(mark, 2) else str(mark)
     signs = re.findall("[.,]", row.out_of) or ["," if sheet.separator == ";" else "."]
     return text.replace(".", signs[-1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..authoring.wheel import zipped
 from ..course import Course
-from ..running.results import BLANK, Standings
+from ..review.standing import BLANK, Standings
 from .owners import ANONYMOUS, CANVAS, FOLDER, MOODLE
 from .uploads import Upload
 
@@ -23,7 +23,7 @@ class Returns:
 def feedback_zip(
     course: Course, found: Standings, uploads: dict[str, Upload], notebooks: dict[str, bytes]
 ) -> Returns:
-    """`notebooks` holds each student's feedback as a notebook. Their pages are in the course."""
+    """Choose each student's file: their page in the course, or their entry in `notebooks`."""
     has_platform = any(upload.platform != FOLDER for upload in uploads.values())
     files, left = {}, []
     for own in found.students:
@@ -35,6 +35,8 @@ def feedback_zip(
             files[f"{student}.html"] = page.read_bytes()
         elif not upload or upload.platform == FOLDER:
             left.append(f"{student}: did not hand in on the platform. Send them {page}")
+        elif upload.platform == MOODLE and not upload.user.isdigit():
+            left.append(f"{upload.name}: Moodle takes no feedback for it by zip. Send them {page}")
         elif upload.platform == MOODLE:
             files[_moodle_name(upload)] = page.read_bytes()
         # Canvas shows a returned file under the name of the upload, so it must be of that kind.
@@ -48,14 +50,13 @@ def feedback_zip(
 
 
 def _moodle_name(upload: Upload) -> str:
-    """Moodle splits the name at its underscores. Versions before 4.1 need the last one."""
+    """Name a page for Moodle, which splits at underscores. Before 4.1 it needs the last one."""
     name = upload.name.replace("_", " ")
-    number = f"_{upload.user}" if upload.user.isdigit() else ""
-    return f"{name}{number}_assignsubmission_file_/feedback.html"
+    return f"{name}_{upload.user}_assignsubmission_file_/feedback.html"
 
 
 def _canvas_name(upload: Upload) -> str:
-    """As it was downloaded, unless Canvas would misread that.
+    """Name a file as it was downloaded, unless Canvas would misread that.
 
     It takes the first two numbers between underscores for the ids, and ignores a file whose last
     word starts with "link".

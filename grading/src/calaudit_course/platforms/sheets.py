@@ -41,16 +41,18 @@ class Row:
 @dataclass(frozen=True)
 class Sheet:
     platform: str
-    grid: list[list[str]]
+    headings: list[list[str]]  # The rows that are no student's, such as Points Possible.
     rows: list[Row]
     column: int  # Where the marks go.
     kept: list[int]
     separator: str
     encoding: str
 
-    def content(self) -> bytes:
+    def content(self, filled: list[Row]) -> bytes:
+        """Write the headings and the filled rows. An import takes even a blank cell for an edit."""
+        grid = self.headings + [row.cells for row in self.rows if row in filled]
         out = io.StringIO()
-        lines = [[spreadsheet_text(cells[place]) for place in self.kept] for cells in self.grid]
+        lines = [[spreadsheet_text(cells[place]) for place in self.kept] for cells in grid]
         csv.writer(out, delimiter=self.separator).writerows(lines)
         return out.getvalue().encode(self.encoding)
 
@@ -81,11 +83,12 @@ def read_sheet(path: Path, column: str | None) -> Sheet:
     kept = sorted({marks, *(header.index(name) for name in identity if name in header)})
     students = [row for row in rows if row.id or row.aliases]
     encoding = "utf-8-sig" if data.startswith(BOM_UTF8) else "utf-8"
-    return Sheet(platform, grid, students, marks, kept, separator, encoding)
+    headings = [grid[0], *(row.cells for row in rows if row not in students)]
+    return Sheet(platform, headings, students, marks, kept, separator, encoding)
 
 
 def _cells(header: list[str], cells: list[str], *names: str) -> list[str]:
-    """Those of the named cells that this row has."""
+    """Give those of the named cells that this row has."""
     found = [cells[header.index(name)].strip() for name in names if name in header]
     return list(filter(None, found))
 
@@ -120,7 +123,7 @@ def _points_possible(grid: list[list[str]]) -> list[str]:
 
 
 def _assignment(header: list[str], possible: list[str], wanted: str | None) -> int:
-    """The only assignment, or the only one that `wanted` names in whole or else in part."""
+    """Find the only assignment, or the only one that `wanted` names in whole or else in part."""
     assignments = {
         place: found
         for place, name in enumerate(header)

@@ -18,17 +18,17 @@ from calaudit.reading.files import files_under, write
 
 from ..authoring.bundle import course_wheel
 from ..authoring.wheel import Wheel
-from ..course import Course
+from ..course import NOTEBOOK, Course, read_notebook
 from ..step import cell_name
-from .answers import graded_notebook
 from .pages import render
 
-WET_SEASON = {"dry": 0.1, "wet": 0.9}  # The what-if of Q10, in the bin that starts at 40%.
+WHAT_IF_CELL, WHAT_IF_BIN, WHAT_IF_SHARE = "q10", "40–60%", 0.9  # Of the second condition.
 AUDIT_ALL = """\
 import json, os, pathlib, sys
 sys.path.insert(0, os.getcwd())
-from calaudit.lab.student import audit_file
-audits = {path.name: audit_file(path) for path in pathlib.Path("lab").glob("variant-*.csv")}
+import calaudit
+paths = pathlib.Path("lab").glob("variant-*.csv")
+audits = {path.name: calaudit.audit(path, path.with_name("plan.toml")) for path in paths}
 print(json.dumps({name: [audit.statement, audit.to_dict()] for name, audit in audits.items()}))
 """
 
@@ -44,11 +44,15 @@ class Counts:
 
 @dataclass(frozen=True)
 class Key:
-    draft: str
+    """The right reading of one archive."""
+
+    draft: str  # The statement that the package writes.
     view: dict[str, Any]  # As audit.json has it.
+    words: dict[str, str]  # Those of the course's story.
+    has_what_if: bool  # Whether the course's notebook has that question.
 
     def bins(self) -> dict[str, list[Counts]]:
-        """By each bin's range: its conditions, and then their sum."""
+        """Give the counts of each bin by its range: each condition's, and then their sum."""
         bins: dict[str, list[Counts]] = {}
         for condition, group in [*self.view["strata"].items(), ("both", self.view["aggregate"])]:
             for row in (row for row in group["bins"] if row["n"]):
@@ -57,13 +61,15 @@ class Key:
                 bins.setdefault(words.span(row["lower"], row["upper"]), []).append(counts)
         return bins
 
-    def wet_season(self) -> float:
-        middle = self.bins()["40–60%"]
-        return sum(WET_SEASON.get(row.condition, 0) * row.successes / row.n for row in middle)
+    def what_if(self) -> float:
+        """Work out the middle bin's frequency if most cases were of the second condition."""
+        shares = {self.words["first"]: 1 - WHAT_IF_SHARE, self.words["second"]: WHAT_IF_SHARE}
+        middle = self.bins()[WHAT_IF_BIN]
+        return sum(shares.get(row.condition, 0) * row.successes / row.n for row in middle)
 
 
 def is_statement(question: str) -> bool:
-    """The statement is marked against the domain. Any other question gets the bins' counts."""
+    """Say whether a question is marked against the domain. Any other gets the bins' counts."""
     return "statement" in question
 
 
@@ -71,27 +77,34 @@ def key_panel(key: Key | None, question: str) -> Markup:
     if key is None:
         return Markup("No key: this notebook declares no student id.")
     template = "key_domain.html" if is_statement(question) else "key_counts.html"
-    return render(template, key=key, span=words.span, points=words.points)
+    what_if = {"bin": WHAT_IF_BIN, "share": WHAT_IF_SHARE}
+    return render(template, key=key, what_if=what_if, span=words.span, points=words.points)
 
 
 def own_what_if(course: Course, student: str) -> str:
-    """The rubric asks for their own figure. Q10's cell shows (wet_season, breaking_share)."""
-    cells = [cell for cell in graded_notebook(course, student).cells if cell_name(cell) == "q10"]
-    for output in cells[-1].get("outputs", []) if cells else []:
+    """Quote the student's own what-if frequency, which is the first number that its cell shows."""
+    cells = read_notebook(course.autograded(student)).cells
+    for output in (o for cell in cells if cell_name(cell) == WHAT_IF_CELL for o in cell.outputs):
         shown = output.get("data", {}).get("text/plain", "")
         if found := re.match(r"\((?:np\.\w+\()?([01]\.\d+)\)?,", shown):
-            return f"This student's own Q10 gave {float(found[1]):.0%}."
+            return f"This student's own {WHAT_IF_CELL.upper()} gave {float(found[1]):.0%}."
     return ""
 
 
 def archive_keys(course: Course) -> dict[str, Key]:
-    """The course's own wheel audits each archive, so a key says what its students were shown."""
+    """Audit each archive with the course's own wheel, so a key says what students were shown."""
     files = files_under(course.source() / "archives" / "lab")
-    return _audited(course_wheel(course), tuple((n, p.read_bytes()) for n, p in files.items()))
+    audits = _audited(course_wheel(course), tuple((n, p.read_bytes()) for n, p in files.items()))
+    cells = read_notebook(course.release() / f"{NOTEBOOK}.ipynb").cells
+    has_what_if, told = WHAT_IF_CELL in map(cell_name, cells), course.story.words()
+    return {
+        name: Key(draft, next(iter(audit["views"].values())), told, has_what_if)
+        for name, (draft, audit) in audits.items()
+    }
 
 
 @lru_cache(maxsize=1)  # Formgrader asks again for each page.
-def _audited(wheel: Wheel, files: tuple[tuple[str, bytes], ...]) -> dict[str, Key]:
+def _audited(wheel: Wheel, files: tuple[tuple[str, bytes], ...]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         wheel.unpack(Path(folder))
         for name, content in files:
@@ -100,7 +113,4 @@ def _audited(wheel: Wheel, files: tuple[tuple[str, bytes], ...]) -> dict[str, Ke
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise InputError(f"The course's archives could not be audited for the key: {reason}")
-    return {
-        name: Key(draft, next(iter(audit["views"].values())))
-        for name, (draft, audit) in json.loads(done.stdout).items()
-    }
+    return json.loads(done.stdout)

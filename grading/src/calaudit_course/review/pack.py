@@ -14,16 +14,14 @@ from calaudit.reading.files import check_free, write
 from calaudit.words import listing, word_count
 
 from ..course import Course
-from ..running.records import Earlier
-from ..running.results import Standings
+from ..running.records import Record
+from ..running.saved_marks import FORMAT, Codes
 from . import likeness
-from .answers import Written, class_answers
-from .display import from_markdown
 from .key import Key, archive_keys, is_statement, key_panel, own_what_if
-from .marks import FORMAT, Ledger
-from .pages import render
+from .pages import from_markdown, render
 from .rubric import Question, questions
-from .typed import as_typed, words
+from .standing import Standing, Standings
+from .typed import as_typed
 
 SCRIPTS = ("pack_marks.js", "pack_page.js", "pack_keys.js")
 SIGNATURE = b'<meta name="generator" content="calaudit marking pack">'
@@ -36,91 +34,108 @@ class Packed:
 
 
 def write_packs(course: Course, found: Standings, markers: int, folder: Path) -> Packed:
-    asked, answers = questions(course), class_answers(course, found)
-    waiting = [answer for answer in answers if answer.score is None]
+    """Share out the answers that have no mark. One that markers disagree on is not among them."""
+    asked = questions(course)
+    waiting = [name for name in found.written if any(_waits(own, name) for own in found.markable)]
     if not waiting:
         return Packed({}, [])
-    if bare := sorted({a.question for a in waiting if not asked[a.question].boxes}):
+    if bare := [name for name in waiting if not asked[name].boxes]:
         raise InputError(
             f"{course.root / 'rubric.md'} has no checklist for {listing(bare)}. Add the heading "
             f"“## {bare[0]}”, and under it a line “- [ ] …” for each point."
         )
-    ledger, keys = Ledger.load(course), archive_keys(course)
+    codes, keys = Codes.load(course), archive_keys(course)
     draft = {phrase for key in keys.values() for phrase in likeness.phrases(key.draft)}
 
     # Each marker takes one stretch of each question, and so meets few archives.
     shares: dict[int, list[dict[str, Any]]] = {}
-    for question in asked.values():
-        peers = [answer for answer in answers if answer.question == question.name]
-        cards = _cards(course, ledger, question, peers, draft)
+    for name in waiting:
+        cards = _cards(course, codes, asked[name], found.markable, draft)
         for place, card in enumerate(cards):
             shares.setdefault(place * min(markers, len(cards)) // len(cards) + 1, []).append(card)
 
     packs = {folder / f"marker-{number}.html": cards for number, cards in shares.items()}
     for path in packs:
         check_free(path, lambda old: SIGNATURE in old)  # A pack holds no marks, so none are lost.
-    ledger.store(course)
     for path, cards in packs.items():
-        write(path, _page(keys, ledger, path.stem, asked, cards))
+        write(path, _page(keys, codes, path.stem, asked, cards))
     left_over = sorted(set(folder.glob("marker-*.html")) - set(packs))
     return Packed({path: len(cards) for path, cards in packs.items()}, left_over)
 
 
+def _waits(own: Standing, question: str) -> bool:
+    return question not in own.marks and not own.record.marking(question).is_disputed
+
+
 def _cards(
     course: Course,
-    ledger: Ledger,
+    codes: Codes,
     question: Question,
-    peers: list[Written],
+    students: list[Standing],
     draft: set[likeness.Phrase],
 ) -> list[dict[str, Any]]:
-    """What the page shows of each unmarked answer: by archive, with like answers side by side."""
-    cards, codes = [], [ledger.code(answer.student) for answer in peers]
-    twins = likeness.twins(answer.text for answer in peers)
-    for answer, code, places in zip(peers, codes, twins, strict=True):
-        if answer.score is not None:
+    """Make a card for each unmarked answer: by archive, with like answers side by side."""
+    name, cards = question.name, []
+    answers = [own.record.answers[name] for own in students]
+    texts = [answer.text if answer.is_written else "" for answer in answers]
+    for own, answer, text, twins in zip(
+        students, answers, texts, likeness.twins(texts), strict=True
+    ):
+        if not _waits(own, name):
             continue
-        earlier = answer.earlier
-        borrowed, length = likeness.from_draft(answer.text, draft), len(words(answer.text))
-        gone, new = likeness.changed(earlier.text, answer.text) if earlier else (set(), borrowed)
+        code, twin_codes = codes.of(own.student), [codes.of(students[n].student) for n in twins]
+        share, highlighted = likeness.from_draft(text, draft)
+        earlier = None
+        if name in own.record.earlier:
+            gone, highlighted = likeness.changed(own.record.earlier[name].text, answer.text)
+            earlier = _earlier(own.record, question, gone)
         card = {
             "code": code,
-            "question": question.name,
+            "question": name,
             "digest": answer.digest,
             "archive": answer.archive,
-            "html": as_typed(answer.text, answer.attachments, new),
-            "words": word_count(answer.text),
-            "asides": "" if answer.asides in answer.text else answer.asides,
-            "own": own_what_if(course, answer.student) if is_statement(question.name) else "",
-            "draft": round(100 * len(borrowed) / max(length, 1)),
-            "twins": [codes[place] for place in places],
-            "twin": as_typed(peers[places[0]].text) if places else "",
-            "earlier": _earlier(ledger, question, answer, earlier, gone) if earlier else None,
+            "html": as_typed(answer.text, answer.attachments, highlighted),
+            "words": word_count(text),
+            "asides": _all_else(own.record, name) if answer.is_written else "",
+            "own": own_what_if(course, own.student) if is_statement(name) else "",
+            "draft": round(100 * share),
+            "twins": twin_codes,
+            "twin": as_typed(texts[twins[0]]) if twins else "",
+            "earlier": earlier,
         }
-        group = min([code, *(codes[place] for place in places)])
-        cards.append(((answer.archive, group, code), card))
+        cards.append(((answer.archive, min([code, *twin_codes]), code), card))
     return [card for _, card in sorted(cards, key=lambda pair: pair[0])]
 
 
-def _earlier(
-    ledger: Ledger, question: Question, answer: Written, earlier: Earlier, gone: set[int]
-) -> dict[str, Any]:
-    mark = ledger.behind(answer.student, question, earlier.digest, earlier.mark)
+def _all_else(record: Record, question: str) -> str:
+    """Join all that a student typed outside one answer, since a part of it may have strayed."""
+    others = [a.text for name, a in record.answers.items() if a.is_written and name != question]
+    return "\n\n".join([*others, record.asides]).strip()
+
+
+def _earlier(record: Record, question: Question, gone: set[int]) -> dict[str, Any]:
+    """Describe the earlier version of a resubmitted answer, and its mark."""
+    answer = record.earlier[question.name]
+    mark = record.marking(question.name, answer).counted
     heading = "Earlier answer"
-    if earlier.mark is not None:
-        heading += f": {earlier.mark:g} of {question.points:g}"
-    if earlier.archive != answer.archive:
-        heading += f", for another archive ({earlier.archive or 'none'})"
+    if mark.score is not None:
+        heading += f": {mark.score:g} of {question.points:g}"
+    if mark.extra_credit:
+        heading += f" + {mark.extra_credit:g} extra"
+    if answer.archive != record.answers[question.name].archive:
+        heading += f", for another archive ({answer.archive or 'none'})"
     return {
         "heading": heading,
-        "comment": earlier.comment,
-        "html": as_typed(earlier.text, earlier.attachments, gone),
-        "ticks": mark.ticks if mark and mark.boxes == question.boxes else None,
+        "html": as_typed(answer.text, answer.attachments, gone),
+        "ticks": mark.ticks if mark.boxes == question.boxes else None,
+        "comment": mark.comment,
+        "extra_credit": mark.extra_credit,
     }
 
 
 def _page(
     keys: dict[str, Key],
-    ledger: Ledger,
+    codes: Codes,
     marker: str,
     asked: dict[str, Question],
     cards: list[dict[str, Any]],
@@ -140,7 +155,7 @@ def _page(
         }
     pack = {
         "format": FORMAT,
-        "course": ledger.course_id,
+        "course": codes.course_id,
         "marker": marker,
         "questions": shown,
         "answers": cards,

@@ -1,14 +1,13 @@
-"""The written questions: their wording from the notebook, and their checklists from rubric.md."""
+"""The questions: their wording from the notebook, and their checklists from rubric.md."""
 
 import re
 from dataclasses import dataclass
 
-import nbformat
 from nbgrader import utils
 
 from calaudit.reading.files import decode, read_bytes
 
-from ..course import NOTEBOOK, Course
+from ..course import NOTEBOOK, Course, read_notebook
 from ..step import cell_name, is_written
 
 HEADING = re.compile(r"^#+ (Q\d+\b.*?)(?: \(\d[^)]*\))?[ \t]*$", re.MULTILINE)
@@ -21,21 +20,18 @@ class Question:
     title: str
     points: float
     written: bool
-    cells: list[str]  # The answer cells that lead up to it, which is where comments are kept.
     wording: str  # This, the note and the examples are Markdown.
     boxes: list[str]
-    note: str
+    note: str  # The note and the examples may give the answer, so course feedback has neither.
     examples: str
 
 
 def questions(course: Course) -> dict[str, Question]:
-    """Every question that has marks, by the name of its cell and in the notebook's order."""
+    """Read every question that has marks, by the name of its cell and in the notebook's order."""
     rubric = decode(read_bytes(course.root / "rubric.md"), "rubric.md").replace("\r\n", "\n")
-    found, title, wording, cells = {}, "", "", []
-    for cell in nbformat.read(course.release() / f"{NOTEBOOK}.ipynb", 4).cells:
+    found, title, wording = {}, "", ""
+    for cell in read_notebook(course.release() / f"{NOTEBOOK}.ipynb").cells:
         name = str(cell_name(cell))
-        if utils.is_solution(cell):
-            cells.append(name)
         if utils.is_grade(cell):
             section = re.search(rf"^## {re.escape(name)}\s*$(.*?)(?=^## |\Z)", rubric, re.M | re.S)
             checklist, mark, examples = (section[1] if section else "").partition("\n### ")
@@ -44,13 +40,12 @@ def questions(course: Course) -> dict[str, Question]:
                 title=title or name,
                 points=float(cell.metadata.nbgrader.points),
                 written=is_written(cell),
-                cells=cells,
                 wording=wording,
                 boxes=[" ".join(box.split()) for box in BOX.findall(checklist)],
                 note=BOX.sub("", checklist).strip(),
                 examples=mark + examples,
             )
-            title, wording, cells = "", "", []
+            title, wording = "", ""
         elif cell.cell_type == "markdown" and (heading := HEADING.search(cell.source)):
             title, wording = heading[1], cell.source[heading.end() :]
     return found

@@ -1,88 +1,176 @@
 """Where each student stands. Only a submission that has run and been marked has a total."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 
-from nbgrader import utils
 from nbgrader.api import Gradebook, SubmittedNotebook
 
 from calaudit.lab.student import id_key
 from calaudit.words import listing
 
 from ..course import Course
-from ..running.credit import late_penalty
-from ..running.records import Record, Stamps, gradebook_entries
-from ..running.results import BLANK, COMPLETE, NEEDS_MARKING, NO_ID, Standing, Standings
+from ..running.gradebook import bring_in_step, class_entries, holds_run, late_penalty, rows_of
+from ..running.records import Record, Stamps
+from ..running.results import is_current
 from ..running.template import Template
-from ..step import is_written
+
+# A failed run has a status of its own, from `failures.REASONS`.
+COMPLETE, NEEDS_MARKING, HELD, NO_ID = "complete", "needs-marking", "held", "no-id"
+NOT_GRADED, BLANK = "not-graded", "blank"
+
+
+@dataclass
+class Standing:
+    student: str
+    name: str
+    late: bool
+    notes: list[str]
+    status: str = NOT_GRADED
+    declared_id: str = ""
+    auto_points: float | None = None
+    written_points: float | None = None
+    total: float | None = None  # With the penalty taken off.
+    penalty: float = 0.0
+    reason: str = ""  # Why nothing could be run.
+    marks: dict[str, float] = field(default_factory=dict)  # By question, where there is one.
+    comments: dict[str, str] = field(default_factory=dict)
+    record: Record = field(default_factory=Record)
+
+    @property
+    def can_be_marked(self) -> bool:
+        """Say whether the student's present submission has run, and holds some work."""
+        return self.status in (COMPLETE, NEEDS_MARKING, HELD, NO_ID)
+
+
+@dataclass(frozen=True)
+class Standings:
+    students: list[Standing]
+    points: dict[str, float]
+    written: list[str]
+
+    @property
+    def markable(self) -> list[Standing]:
+        return [own for own in self.students if own.can_be_marked]
+
+    @property
+    def total_max(self) -> float:
+        return sum(self.points.values())
+
+    @property
+    def auto_max(self) -> float:
+        return sum(points for name, points in self.points.items() if name not in self.written)
 
 
 def standings(course: Course) -> Standings:
+    """Work out where each student stands, after taking in whatever was typed in Formgrader."""
     template, uploads = Template(course), course.uploads()
-    stamps = Stamps(course, template)
-    graded = {name: cell for name, cell in template.cells.items() if utils.is_grade(cell)}
-    points = {name: float(cell.metadata.nbgrader.points) for name, cell in graded.items()}
-    written = {name for name, cell in graded.items() if is_written(cell)}
+    stamps = Stamps(template)
     found = []
     with course.gradebook() as book:
-        entries = gradebook_entries(book)
+        entries = class_entries(book)
         for student in course.students():
             upload, record = uploads.get(student, {}), Record.load(course, student)
             notes = list(upload.get("notes", []))
             own = Standing(student, upload.get("name", ""), upload.get("late", False), notes)
-            entry = entries.get(student)
-            if not record.is_current(stamps.now(student), entry, course.autograded(student)):
+            own.record, entry = record, entries.get(student)
+            if entry and holds_run(entry, record):
+                bring_in_step(course, book, student, record, rows_of(entry, template))
+            if not is_current(course, student, record, stamps.now(student), entry):
                 own.notes.append("New or changed since it was last graded.")
             elif record.failure:
                 own.status, own.reason = record.failure, record.reason
-                own.notes.append(record.reason)
+                own.notes += [record.reason, *_earlier_marks(record)]
             else:
-                _update_penalty(course, book, entries[student])
-                _add_marks(own, entries[student], record, written)
+                _add_marks(own, template, entries[student])
+                _add_lateness(own, course, book, entries[student])
             found.append(own)
     _note_shared_ids(found)
-    return Standings(found, points, written)
+    return Standings(found, template.points, template.written)
 
 
-def _update_penalty(course: Course, book: Gradebook, entry: SubmittedNotebook) -> None:
-    if entry.assignment.total_seconds_late or entry.late_submission_penalty:
-        late_penalty(course, entry.assignment.student_id)
-        book.db.refresh(entry)
+def disagreements(record: Record) -> list[str]:
+    """Describe each answer on which markers differ, and say which mark counts meanwhile."""
+    lines = []
+    for name in record.answers:
+        marking = record.marking(name)
+        if marking.is_disputed:
+            marks = "; ".join(str(mark) for mark in marking.standing if mark.score is not None)
+            score = marking.counted.score
+            counts = "No mark" if score is None else f"The {score:g}"
+            lines.append(f"{name}: {marks}. {counts} counts until you settle it.")
+    return lines
 
 
-def _add_marks(own: Standing, found: SubmittedNotebook, record: Record, written: set[str]) -> None:
-    grades = {grade.name: grade for grade in found.grades}
-    own.auto_points = sum(g.auto_score or 0 for name, g in grades.items() if name not in written)
-    own.late |= found.assignment.total_seconds_late > 0
+def _add_marks(own: Standing, template: Template, entry: SubmittedNotebook) -> None:
+    """Fill in the marks and the status of a student whose present submission has run."""
+    record = own.record
+    own.auto_points = sum(answer.auto_score or 0 for answer in record.answers.values())
     own.declared_id = record.student_id
     own.notes += record.notes
-    if all(grade.auto_score == 0 and grade.manual_score is None for grade in grades.values()):
+    is_blank = all(answer.auto_score == 0 for answer in record.answers.values())
+    if is_blank and all(record.marking(name).counted.score is None for name in record.answers):
         own.status = BLANK
         own.notes.append("Nothing is answered, so this may be the wrong file.")
         return
 
-    # Formgrader clears its flag when a score box is merely emptied, so look at the scores too.
-    unmarked = {n for n, g in grades.items() if g.auto_score is None and g.manual_score is None}
-    stale = {n for n, g in grades.items() if g.needs_manual_grade and g.manual_score is not None}
-    own.marks = {name: g.score for name, g in grades.items() if name not in unmarked | stale}
-    own.misconceptions = set(record.misconceptions)
-    if stale:
-        own.notes.append(f"Changed after it was marked: {listing(sorted(stale))}.")
-    for name, earlier in record.earlier.items():
-        if name not in written and earlier.mark is not None and grades[name].manual_score is None:
-            own.notes.append(f"{name} was corrected, so its override of {earlier.mark:g} ended.")
+    comments = {comment.name: comment.manual_comment for comment in entry.comments}
+    for name, cells in template.answer_cells.items():
+        if (score := record.score(name)) is not None:
+            own.marks[name] = score
+            own.comments[name] = "\n".join(filter(None, map(comments.get, cells)))
+    held = [name for name in record.held if name not in own.marks]
+    own.notes += _marking_notes(record, held)
 
-    # A blank notebook that a marker has confirmed as a 0 has no use for an id.
-    if not record.student_id and any(score != 0 for score in record.scores.values()):
-        own.status = NO_ID
+    own.total = record.total()
+    if not record.student_id and not is_blank:  # A blank that was confirmed as a 0 needs no id.
+        own.status, own.total = NO_ID, None
         own.notes.append(
             "No student id was declared. Put it in their notebook in submitted/, and grade again."
         )
-    elif unmarked or stale:
-        own.status = NEEDS_MARKING
+    elif own.total is None:
+        own.status = HELD if held else NEEDS_MARKING
     else:
-        own.status, own.penalty = COMPLETE, found.late_submission_penalty or 0.0
-        own.written_points = sum(own.marks[name] for name in written)
-        own.total = sum(own.marks.values()) - own.penalty
+        own.status = COMPLETE
+        own.written_points = sum(own.marks[name] for name in template.written)
+
+
+def _marking_notes(record: Record, held: list[str]) -> list[str]:
+    """Say what is held, changed or disputed, and what a resubmission did to the total."""
+    notes = []
+    for reason in dict.fromkeys(record.held[name] for name in held):
+        names = listing([name for name in held if record.held[name] == reason], most=20)
+        notes.append(f"Look at {names} in Formgrader, and type the score. {reason}")
+    if changed := [name for name in record.answers if record.to_confirm(name)]:
+        notes.append(f"Changed after it was marked: {listing(changed)}.")
+    notes += [f"Markers disagree on {line}" for line in disagreements(record)]
+    before, now = record.earlier_total, record.total()
+    if before is not None and now is None:
+        notes.append(f"Before their resubmission, the total was {before:g}.")
+    elif before is not None and before != now:
+        notes.append(f"A resubmission changed the total from {before:g} to {now:g}.")
+    return notes
+
+
+def _earlier_marks(record: Record) -> list[str]:
+    """Say what a student had earned before a run that failed."""
+    if not record.answers:
+        return []
+    earned = sum(record.score(name) or 0 for name in record.answers)
+    return [
+        f"An earlier run had earned {earned:g} marks. They are kept, and count again if you put "
+        "that notebook back in submitted/ and grade it. `collect` keeps it in replaced/."
+    ]
+
+
+def _add_lateness(own: Standing, course: Course, book: Gradebook, entry: SubmittedNotebook) -> None:
+    """Take off nbgrader's late penalty, which follows the present marks and due date."""
+    if entry.assignment.total_seconds_late or entry.late_submission_penalty:
+        late_penalty(course, own.student)
+        book.db.refresh(entry)
+    own.late |= entry.assignment.total_seconds_late > 0
+    if own.total is not None:
+        own.penalty = entry.late_submission_penalty or 0.0
+        own.total -= own.penalty
 
 
 def _note_shared_ids(students: list[Standing]) -> None:

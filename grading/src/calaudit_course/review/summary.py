@@ -9,12 +9,11 @@ from calaudit.reading.files import write
 
 from ..authoring.misconceptions import MISCONCEPTIONS
 from ..course import Course
-from ..running.results import Standing, Standings
-from .answers import Written, class_answers
+from ..running.saved_marks import STORED, Codes
 from .likeness import twins
-from .marks import STORED, Ledger
 from .pages import render
 from .rubric import Question, questions
+from .standing import Standing, Standings
 
 STRUGGLING = 0.5  # Of the automatic marks.
 
@@ -37,54 +36,52 @@ def status_line(found: Standings) -> str:
 
 
 def write_summary(course: Course, found: Standings) -> Path:
-    ledger, answers = Ledger.load(course), class_answers(course, found)
-    counts = Counter(tag for own in found.students for tag in sorted(own.misconceptions))
+    counts = Counter(tag for own in found.markable for tag in own.record.misconceptions)
     page = render(
         "summary.html",
         found=found,
         statuses=status_line(found),
-        outcomes=[_outcome(q, found, answers, ledger) for q in questions(course).values()],
+        outcomes=[_outcome(question, found.markable) for question in questions(course).values()],
         misconceptions=[(MISCONCEPTIONS.get(tag, tag), n) for tag, n in counts.most_common()],
         attention=[(own, notes) for own in found.students if (notes := _notes(own, found))],
         simulated=sum(own.student.startswith("simulated-") for own in found.students),
         late=sum(own.late for own in found.students),
         names={own.student: own.name for own in found.students},
-        code=ledger.code if (course.root / STORED).is_file() else None,
+        code=Codes.load(course).of if (course.root / STORED).is_file() else None,
         mean=mean,
     )
     write(course.root / "summary.html", str(page))
     return course.root / "summary.html"
 
 
-def _outcome(
-    question: Question, found: Standings, answers: list[Written], ledger: Ledger
-) -> Outcome:
-    marks = {own.student: own.marks.get(question.name) for own in found.students if own.marks}
-    given = [answer for answer in answers if answer.question == question.name and answer.attempted]
+def _outcome(question: Question, students: list[Standing]) -> Outcome:
+    name = question.name
+    scores = [own.marks[name] for own in students if name in own.marks]
+    waiting = [own.student for own in students if name not in own.marks]
+    wrote = [own for own in students if own.record.answers[name].is_written]
     ticks, by_marker = defaultdict(list), defaultdict(list)
-    for answer in given:
-        if answer.score is None:
-            continue
-        mark = ledger.behind(answer.student, question, answer.digest, answer.score)
-        by_marker[mark.marker if mark else "in Formgrader"].append(answer.score)
-        for box, tick in zip(mark.boxes, mark.ticks, strict=True) if mark else []:
+    for own in (own for own in wrote if name in own.marks):
+        mark = own.record.marking(name).counted
+        by_marker[mark.marker].append(own.marks[name])
+        for box, tick in zip(mark.boxes, mark.ticks, strict=True):
             ticks[box].append(tick)
-    scores = [score for score in marks.values() if score is not None]
-    waiting = [student for student, score in marks.items() if score is None]
-    return Outcome(question, scores, waiting, ticks, dict(sorted(by_marker.items())), _alike(given))
+    alike = _alike({own.student: own.record.answers[name].text for own in wrote})
+    return Outcome(question, scores, waiting, ticks, dict(sorted(by_marker.items())), alike)
 
 
-def _alike(answers: list[Written]) -> list[list[str]]:
+def _alike(texts: dict[str, str]) -> list[list[str]]:
+    """Group the students whose answers are nearly the same, directly or through another's."""
+    students = list(texts)
     groups: list[set[int]] = []
-    for place, others in enumerate(twins(answer.text for answer in answers)):
+    for place, others in enumerate(twins(texts.values())):
         if others:
             group = {place, *others}
             linked = [old for old in groups if old & group]
             groups = [old for old in groups if not old & group] + [group.union(*linked)]
-    return sorted(sorted(answers[place].student for place in group) for group in groups)
+    return sorted(sorted(students[place] for place in group) for group in groups)
 
 
 def _notes(own: Standing, found: Standings) -> list[str]:
-    if own.marks and (own.auto_points or 0) < STRUGGLING * found.auto_max:
+    if own.can_be_marked and (own.auto_points or 0) < STRUGGLING * found.auto_max:
         return [*own.notes, f"Only {own.auto_points or 0:g} automatic marks."]
     return own.notes

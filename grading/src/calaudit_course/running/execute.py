@@ -14,7 +14,7 @@ from nbformat import NotebookNode, v4
 from nbgrader import utils
 
 from ..authoring.wheel import Wheel
-from ..course import NOTEBOOK, Course
+from ..course import NOTEBOOK, Course, read_notebook
 from ..step import is_test
 from . import sandbox
 from .arrange import FILLER
@@ -72,7 +72,7 @@ def runner(course: Course, wheel: Wheel, isolate: bool = True) -> Iterator[Runne
 def run_solution(course: Course, wheel: Wheel) -> NotebookNode:
     """The instructor's own notebook, which needs no isolation."""
     with runner(course, wheel, isolate=False) as running:
-        return running.run(nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4))
+        return running.run(read_notebook(course.source() / f"{NOTEBOOK}.ipynb"))
 
 
 class Sitting:

@@ -1,124 +1,149 @@
-"""What was graded, and from what. Content decides whether a mark is current, not file times."""
+"""Each student's record: what was graded, and the marks that people gave it.
+
+Content decides whether a record is current. File times never do.
+"""
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, Self
 
-import nbformat
-from nbformat import NotebookNode
-from nbgrader import utils
-from nbgrader.api import Grade, Gradebook, SubmittedNotebook
-from sqlalchemy.orm import selectinload
+from pydantic import TypeAdapter, ValidationError
 
-from calaudit.errors import InputError
 from calaudit.reading.files import files_under
 
 from ..authoring.bundle import course_wheel
-from ..course import ASSIGNMENT, NOTEBOOK, Course
-from ..step import cell_name, is_written
+from ..course import Course, DamagedFile
 from .failures import MAX_UPLOAD
 from .limits import Run
+from .marks import Mark, Marking
 from .template import Attachments, Template
 
-
-class Declared(NamedTuple):
-    student_id: str
-    archive: str  # Such as "variant-03.csv".
+# This stands first in a written answer that was left empty, above all else that was typed.
+NOT_FOUND = "[Nothing was typed under this question. This is the rest of what the student typed.]"
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a manual mark is given for: a written answer, or the code that a test tried."""
+    """One version of an answer: a written one, or the code that a test tried."""
 
     text: str
     attachments: Attachments
-    archive: str
+    archive: str  # Such as "variant-03.csv".
+    auto_score: float | None = None  # None if only a person can mark it.
+
+    @cached_property
+    def digest(self) -> str:
+        """A short name for this version, which ignores changes of spacing."""
+        score = [] if self.auto_score is None else [float(self.auto_score)]
+        return sha256([self.text.split(), self.attachments, self.archive, *score])[:16]
 
     @property
-    def digest(self) -> str:
-        return sha256([self.text.split(), self.attachments, self.archive])[:16]
+    def is_written(self) -> bool:
+        """Say whether this is text that the student wrote for a person to mark."""
+        return self.auto_score is None and not self.text.startswith(NOT_FOUND)
 
 
-@dataclass(frozen=True)
-class Earlier(Answer):
-    """An answer that has since changed, with what its marker gave it."""
-
-    mark: float | None
-    comment: str
+UNKNOWN = Answer("", {}, "")  # What a mark in the gradebook was given for, if no record says.
 
 
 @dataclass
 class Record:
     """One student's last run. After a failed run, the answers are still those of the one before."""
 
-    stamp: str = ""
+    stamp: str = ""  # See `Stamps`.
     upload: str = ""  # A hash of the notebook that the answers came from.
     failure: str | None = None
     reason: str = ""
     student_id: str = ""
-    scores: dict[str, float | None] = field(default_factory=dict)
     misconceptions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    asides: str = ""  # All that the student typed outside their written answers.
+    # The next four go by question, and `marks` then by each version's digest.
     answers: dict[str, Answer] = field(default_factory=dict)
-    earlier: dict[str, Earlier] = field(default_factory=dict)
-    asides: str = ""  # The student's prose that is in no answer, such as comments in code.
+    held: dict[str, str] = field(default_factory=dict)  # Why a person must look at a test's mark.
+    earlier: dict[str, Answer] = field(default_factory=dict)  # The last other version with a mark.
+    marks: dict[str, dict[str, Marking]] = field(default_factory=dict)
+    earlier_total: float | None = None  # Before the student's last resubmission.
+    is_in_gradebook: bool = True  # False while the gradebook is being changed to show this record.
 
     @classmethod
-    def load(cls, course: Course, student: str) -> Self:
-        stored = course.load(f"records/{student}.json") or {}
-        answers = {name: Answer(**own) for name, own in stored.pop("answers", {}).items()}
-        earlier = {name: Earlier(**own) for name, own in stored.pop("earlier", {}).items()}
-        return cls(**stored, answers=answers, earlier=earlier)
+    def load(cls, course: Course, student: str) -> "Record":
+        """Read a student's record. If it is damaged, they count as not graded yet."""
+        with suppress(DamagedFile, ValidationError):
+            return RECORD.validate_python(course.load(f"records/{student}.json") or {})
+        return cls()
 
     def store(self, course: Course, student: str) -> None:
-        course.store(f"records/{student}.json", **asdict(self))
+        stored = asdict(self)
+        stored["marks"] = {
+            name: {digest: marking for digest, marking in versions.items() if marking["standing"]}
+            for name, versions in stored["marks"].items()
+        }
+        course.store(f"records/{student}.json", **stored)
 
-    def is_current(self, stamp: str, entry: SubmittedNotebook | None, graded: Path) -> bool:
-        """Is it for this very submission, and are its notebook and its marks still in place?"""
-        if self.stamp != stamp or self.failure:
-            return self.stamp == stamp
-        grades = entry.grades if entry else []
-        saved = {grade.name: grade.auto_score for grade in grades if grade.name in self.scores}
-        return saved == self.scores and graded.is_file()
+    def version(self, question: str, digest: str) -> Marking:
+        """Give the marks for the version of an answer that has this digest."""
+        return self.marks.setdefault(question, {}).setdefault(digest, Marking())
+
+    def marking(self, question: str, answer: Answer | None = None) -> Marking:
+        """Give the marks for one version of an answer, which is the present one by default."""
+        return self.version(question, (answer or self.answers[question]).digest)
+
+    def earlier_mark(self, question: str) -> Mark | None:
+        if question not in self.earlier:
+            return None
+        return self.marking(question, self.earlier[question]).counted
+
+    def to_confirm(self, question: str) -> Mark | None:
+        """Give the score of an earlier version, if the present version has none from a person."""
+        earlier = self.earlier_mark(question)
+        if earlier and earlier.score is not None and self.marking(question).counted.score is None:
+            return earlier
+        return None
+
+    def score(self, question: str) -> float | None:
+        """Give what the student gets for a question, or None while it waits for a person."""
+        mark = self.marking(question).counted
+        score = mark.score
+        if score is None and question not in self.held and not self.to_confirm(question):
+            score = self.answers[question].auto_score
+        return None if score is None else score + (mark.extra_credit or 0)
+
+    def total(self) -> float | None:
+        """Add up the scores, before any penalty for lateness. All must be final."""
+        scores = [score for name in self.answers if (score := self.score(name)) is not None]
+        return sum(scores) if scores and len(scores) == len(self.answers) else None
+
+    def follow(self, before: Self, points: dict[str, float]) -> None:
+        """Take over the marks from the student's previous record. Each stays with its version."""
+        self.marks, self.earlier_total = before.marks, before.earlier_total
+        if self.upload != before.upload and before.total() is not None:
+            self.earlier_total = before.total()
+        for name in self.answers.keys() & before.answers.keys():
+            old, new = before.answers[name], self.answers[name]
+            # One upload is one version, even if a later release gathers its text differently.
+            is_same = self.upload == before.upload and old.archive == new.archive
+            if is_same and new.auto_score is None and not (old.auto_score == 0 and new.is_written):
+                self.answers[name] = new = old
+
+            for version in filter(None, [before.earlier.get(name), old]):
+                mark = self.marking(name, version).counted
+                if version.digest != new.digest and not mark.is_empty:
+                    self.earlier[name] = version
+            # Once the tests give full marks, an earlier override leaves nothing to decide.
+            if new.auto_score == points[name] and (ended := self.earlier_mark(name)):
+                self.notes.append(f"{name} was corrected, so its earlier mark ended: {ended}.")
+                del self.earlier[name]
 
 
-def gradebook_entries(book: Gradebook) -> dict[str, SubmittedNotebook]:
-    """Each student's marks. Loading them together is many times faster than one by one."""
-    found = (
-        book.db.query(SubmittedNotebook)
-        .filter_by(notebook=book.find_notebook(NOTEBOOK, ASSIGNMENT))
-        .options(selectinload(SubmittedNotebook.assignment))
-        .options(selectinload(SubmittedNotebook.grades).selectinload(Grade.cell))
-    )
-    return {entry.assignment.student_id: entry for entry in found}
-
-
-def declared(notebook: NotebookNode) -> Declared | None:
-    """The id with which a graded notebook ran, and the archive that it picked."""
-    found = notebook.metadata.get("calaudit", {}).get("declared")
-    return Declared(*found[0]) if found else None
-
-
-def answer_in(notebook: NotebookNode, name: str) -> Answer:
-    """For a test, this is the student's code between it and the graded cell above it."""
-    archive = found.archive if (found := declared(notebook)) else ""
-    code: list[str] = []
-    for cell in notebook.cells:
-        if cell_name(cell) == name and is_written(cell):
-            return Answer(cell.source, dict(cell.get("attachments", {})), archive)
-        if cell_name(cell) == name:
-            return Answer("\n\n".join(code), {}, archive)
-        if utils.is_grade(cell):
-            code = []
-        elif cell.cell_type == "code" and not utils.is_locked(cell):
-            code.append(cell.source)
-    raise KeyError(name)
+RECORD = TypeAdapter(Record)
 
 
 def upload(course: Course, student: str) -> bytes | None:
-    """The student's notebook or, if it was renamed, their only one. Links are ignored."""
+    """Read the student's notebook or, if it was renamed, their only one. Links are ignored."""
     path = course.submitted(student)
     found = [p for p in path.parent.glob("*.ipynb") if p.is_file() and not p.is_symlink()]
     if path not in found and len(found) != 1:
@@ -135,7 +160,8 @@ def hand_in_time(course: Course, student: str) -> bytes:
 class Stamps:
     """For each student, a hash of everything that their automatic marks depend on."""
 
-    def __init__(self, course: Course, template: Template) -> None:
+    def __init__(self, template: Template) -> None:
+        self.course = course = template.course
         limits = Run(config=course.config)
         data = {
             name: sha256(path.read_bytes())
@@ -143,7 +169,6 @@ class Stamps:
             if not name.endswith(".ipynb")
         }
         settings = [limits.timeout, limits.notebook_seconds, limits.memory_mb]
-        self.course = course
         self.shared = sha256([template.notebook, course_wheel(course).digest(), settings, data])
 
     def of(self, student: str, notebook: bytes | None) -> str:
@@ -156,21 +181,3 @@ class Stamps:
 def sha256(content: Any) -> str:
     data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
     return hashlib.sha256(data).hexdigest()
-
-
-def check_released(course: Course, template: Template) -> None:
-    """Refuse to grade with old tests after the source notebook has been edited."""
-
-    def tests(cells: list) -> dict:
-        graded = [cell for cell in cells if utils.is_grade(cell)]
-        return {
-            cell_name(c): (c.metadata.nbgrader.points, "" if utils.is_solution(c) else c.source)
-            for c in graded
-        }
-
-    source = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
-    if tests(source.cells) != tests(template.notebook.cells):
-        raise InputError(
-            "The tests in source/ have changed since they were released. "
-            f"First run: calaudit course bundle {course.root}"
-        )

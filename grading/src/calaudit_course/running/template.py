@@ -9,10 +9,11 @@ from typing import Any
 import nbformat
 from nbgrader import utils
 
+from calaudit.errors import InputError
 from calaudit.reading.files import decode
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
-from ..step import cell_name
+from ..course import ASSIGNMENT, NOTEBOOK, Course, read_notebook
+from ..step import cell_name, is_written
 from .failures import MAX_SOURCE, MAX_UPLOAD, FailedRun
 
 MIN_KNOWN = 3  # With fewer of the lab's cells than this, it is some other notebook.
@@ -20,6 +21,7 @@ MAX_CELLS = 1000
 PLAIN_CELL = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 INLINE_PICTURE = re.compile(rf"data:({'|'.join(PICTURE_TYPES)});base64,([A-Za-z0-9+/=]+)")
+ARCHIVES = re.compile(r"""lab\.start\(archives=["'](\w+)""")  # The first cell names its own.
 
 Attachments = dict[str, dict[str, str]]  # For each picture's name, its type and its base64 text.
 
@@ -33,13 +35,15 @@ class Cell:
     attachments: Attachments = field(default_factory=dict)
     name: str | None = None  # The template's cell that this one is, or is a copy of.
     as_released: bool = False  # By its own checksum, which may be from an earlier release.
+    ran_well: bool = False  # The saved notebook shows that it ran, and raised no error.
 
 
 class Template:
     """The released notebook, with the hidden tests put back from the gradebook."""
 
     def __init__(self, course: Course) -> None:
-        self.notebook = nbformat.read(course.release() / f"{NOTEBOOK}.ipynb", 4)
+        self.course = course
+        self.notebook = read_notebook(course.release() / f"{NOTEBOOK}.ipynb")
         for cell in self.notebook.cells:
             if not cell_name(cell):  # The instructor added it, and gave it no name.
                 cell.metadata.nbgrader = nbformat.from_dict(PLAIN_CELL | {"grade_id": cell.id})
@@ -56,6 +60,32 @@ class Template:
                 self.cells[stored.name].source = stored.source
                 self.cells[stored.name].metadata.nbgrader.checksum = stored.checksum
                 self.by_text[_squeezed(stored.source)] = stored.name
+
+        self.points: dict[str, float] = {}  # For each question, by the name of its graded cell.
+        self.answer_cells: dict[str, list[str]] = {}  # Those since the question before it.
+        cells = []
+        for name, cell in self.cells.items():
+            if utils.is_solution(cell):
+                cells.append(name)
+            if utils.is_grade(cell):
+                self.points[name] = float(cell.metadata.nbgrader.points)
+                self.answer_cells[name], cells = cells, []
+        self.written = [name for name in self.points if is_written(self.cells[name])]
+
+    def check_released(self) -> None:
+        """Refuse to grade with old tests after the source notebook has been edited."""
+        source = read_notebook(self.course.source() / f"{NOTEBOOK}.ipynb")
+        if _tests(source) != _tests(self.notebook):
+            raise InputError(
+                "The tests in source/ have changed since they were released. "
+                f"First run: calaudit course bundle {self.course.root}"
+            )
+
+    def has_other_archives(self, cells: list[Cell]) -> bool:
+        """Say whether a notebook names another set of archives than this course's."""
+        ours = ARCHIVES.findall("\n".join(self.released.values()))
+        theirs = ARCHIVES.findall("\n".join(cell.source for cell in cells))
+        return bool(ours and theirs) and ours[0] not in theirs
 
     def recognise(self, stored: Any) -> list[Cell]:
         """Name each of a notebook's cells: by its metadata, else by its id, else by its text."""
@@ -89,7 +119,10 @@ class Template:
         as_typed = nbformat.from_dict(stored | {"source": source, "outputs": []})
         with suppress(KeyError, TypeError, AttributeError, ValueError):  # It has no sound checksum.
             cell.as_released = utils.compute_checksum(as_typed) == marks["checksum"]
-        if not cell.is_code:
+        if cell.is_code:
+            kinds = [output.get("output_type") for output in stored.get("outputs") or []]
+            cell.ran_well = bool(kinds or stored.get("execution_count")) and "error" not in kinds
+        else:
             _take_pictures(cell, stored.get("attachments") or {})
         return cell
 
@@ -112,8 +145,24 @@ def parse_upload(data: bytes) -> Any:
         raise FailedRun("unreadable") from None
 
 
+def python_version(stored: Any) -> str:
+    """Give the version of Python that a notebook was last run with, or "" if it does not say."""
+    with suppress(KeyError, TypeError):
+        if found := re.match(r"[\d.]{1,12}", stored["metadata"]["language_info"]["version"]):
+            return found[0]
+    return ""
+
+
+def _tests(notebook: nbformat.NotebookNode) -> dict[str | None, tuple[float, str]]:
+    """Give each graded cell's points and, unless it is a written answer, its code."""
+    return {
+        cell_name(cell): (cell.metadata.nbgrader.points, "" if is_written(cell) else cell.source)
+        for cell in filter(utils.is_grade, notebook.cells)
+    }
+
+
 def _take_pictures(cell: Cell, stored: dict[str, Any]) -> None:
-    """Jupyter attaches a pasted picture to its cell. Colab writes it into the text."""
+    """Collect a cell's pasted pictures. Jupyter attaches them, and Colab writes them inline."""
     for name, formats in stored.items():
         for kind in PICTURE_TYPES:
             if kind in formats:

@@ -6,30 +6,44 @@ function edit(changes) {
 }
 
 function tick(box, worth) {
-  const { boxes, ticks } = markOf(current);
+  const { boxes, ticks } = onScreen(current);
   const next = ticks ? [...ticks] : boxes.map(() => 0);
   if (box >= boxes.length) return;
   next[box] = next[box] === worth ? 0 : worth;
-  edit({ ticks: next });
+  edit({ ticks: next, extra_credit: null });
 }
 
-const tickAll = (worth) => edit({ ticks: markOf(current).boxes.map(() => worth) });
-const asBefore = () => current.earlier?.ticks && edit({ ticks: current.earlier.ticks });
+const tickAll = (worth) => edit({ ticks: onScreen(current).boxes.map(() => worth), extra_credit: null });
+
+function asBefore() {
+  const { ticks, comment, extra_credit } = current.earlier ?? {};
+  if (!ticks) return;
+  change(current, { ticks, comment, extra_credit });
+  show(current);
+}
+
+function escape() {
+  const picture = $("#texts .large");
+  if (picture) return picture.classList.remove("large");
+  if (given(current)) putBack(current);
+  show(current);
+}
+
 const step = (by) => show(pack.answers[pack.answers.indexOf(current) + by] ?? current);
 
 // A zero must be asked for, so that a second press of Enter never gives one to an unread answer.
 function finish() {
   document.activeElement.blur();
-  if (!markOf(current).ticks) return say("Nothing is ticked. Press 0 for no marks, or → to skip.", true);
+  if (!onScreen(current).ticks) return say("Nothing is ticked. Press 0 for no marks, or → to skip.", true);
   const done = current;
   const place = pack.answers.indexOf(done);
-  change(done, { given: true });
+  give(done);
   const onward = [...pack.answers.slice(place), ...pack.answers.slice(0, place)];
-  const next = onward.find((answer) => !markOf(answer).given);
+  const next = onward.find((answer) => !given(answer));
   let news = "";
   if (next && next.archive !== done.archive) news = " The key has changed.";
   if (next && next.question !== done.question) news = " This is another question: ? shows it, with examples.";
-  say(`Gave ${done.code} ${outOf(markOf(done))}.${news}`);
+  say(`Gave ${done.code} ${outOf(given(done))}.${news}`);
   show(next ?? pack.answers[place + 1] ?? done);
 }
 
@@ -37,7 +51,7 @@ function save() {
   const file = saveFile();
   const started = pack.answers.filter((answer) => stateOf(answer) === "started").length;
   const saved = file ? `Saved ${count(file.count, "mark")} to ${file.name}, in your downloads.` : "No marks to save yet.";
-  say(started ? `${saved} Left out: ${count(started, "answer")} begun, but not finished with Enter.` : saved, started > 0);
+  say(started ? `${saved} Left out: ${count(started, "answer")} begun or changed, but not finished with Enter.` : saved, started > 0);
   drawProgress();
 }
 
@@ -47,8 +61,8 @@ let chosen = -1;
 function drawBank() {
   const typed = $("#comment").value.split("\n").at(-1).trim().toLowerCase();
   const uses = new Map();
-  for (const mark of marks.values()) {
-    if (mark.question !== current.question || mark === markOf(current)) continue;
+  for (const mark of givenMarks()) {
+    if (mark.question !== current.question || slot(mark) === slot(current)) continue;
     for (const line of mark.comment.split("\n")) uses.set(line.trim(), (uses.get(line.trim()) ?? 0) + 1);
   }
   const lines = [...uses.keys()].filter((line) => line && line.toLowerCase().includes(typed));
@@ -85,7 +99,7 @@ const KEYS = {
   s: save,
   "?": () => $("#help").showModal(),
   enter: finish,
-  escape: () => $("#texts .large")?.classList.remove("large"),
+  escape,
   arrowleft: () => step(-1),
   arrowright: () => step(1),
   arrowup: () => $("#scroll").scrollBy(0, -120),
@@ -117,6 +131,8 @@ addEventListener("mousedown", (event) => {
   if (event.target.closest("button, summary")) document.activeElement.blur();
   if (event.target.closest("button, summary, #bank")) event.preventDefault();
 });
+// The second click of a double-click would land on whatever the first one put under the pointer.
+addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
 $("#help").onclose = () => document.activeElement.blur();
 
 $("#save").onclick = save;
@@ -134,7 +150,7 @@ $("#comment").oninput = () => {
 $("#open").onchange = async ({ target }) => {
   try {
     const { taken, of } = openFile(await target.files[0].text());
-    say(`Took in ${taken} of the file's ${count(of, "mark")}. Those already here stay.`);
+    say(`Took in ${taken} of the file's ${count(of, "mark")}. Any others are older, or for other answers.`);
   } catch {
     say("That is not a file of marks saved from this course's packs.", true);
   }
@@ -152,7 +168,7 @@ addEventListener("storage", () => {
 addEventListener("beforeunload", (event) => !browserKeepsMarks && unsaved().length && event.preventDefault());
 
 function resume() {
-  show(pack.answers.find((answer) => !markOf(answer).given) ?? pack.answers[0]);
+  show(pack.answers.find((answer) => !given(answer)) ?? pack.answers[0]);
 }
 
 say("Tick the boxes that are met with their numbers, then press Enter. ? shows the question, examples and every key.");

@@ -3,7 +3,8 @@
 const $ = (selector) => document.querySelector(selector);
 const HALF_KEYS = "QWERTYUIO";
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const outOf = (mark) => `${score(mark)} of ${questionOf(mark).points}`;
+const extra = (mark) => (mark.extra_credit ? ` + ${mark.extra_credit} extra` : "");
+const outOf = (mark) => `${score(mark)} of ${questionOf(mark).points}${extra(mark)}`;
 const sameQuestion = (answer) => pack.answers.filter((other) => other.question === answer.question);
 let current = pack.answers[0];
 
@@ -25,9 +26,8 @@ function say(text, isWarning = false) {
 }
 
 function stateOf(answer) {
-  const mark = markOf(answer);
-  if (mark.given) return "marked";
-  return mark.ticks || mark.comment ? "started" : "unmarked";
+  if (draftOf(answer)) return "started";
+  return given(answer) ? "marked" : "unmarked";
 }
 
 function show(answer) {
@@ -37,7 +37,7 @@ function show(answer) {
   $("#code").textContent = answer.code;
   $("#place").textContent = `${peers.indexOf(answer) + 1} of ${peers.length} · ${count(answer.words, "word")}`;
   $("#answer").innerHTML = answer.html;
-  $("#comment").value = markOf(answer).comment;
+  $("#comment").value = onScreen(answer).comment;
   $("#note").innerHTML = question.note;
   $("#guidance").innerHTML = question.guidance;
   drawFlags(answer);
@@ -59,8 +59,8 @@ function fit(text, frame, largest, smallest) {
 }
 
 function drawFlags({ question, draft, twins, twin, asides }) {
-  const marked = sameQuestion({ question }).find((other) => twins.includes(other.code) && markOf(other).given);
-  const closest = marked ? `${marked.code} (you gave ${outOf(markOf(marked))})` : twins[0];
+  const marked = sameQuestion({ question }).find((other) => twins.includes(other.code) && given(other));
+  const closest = marked ? `${marked.code} (you gave ${outOf(given(marked))})` : twins[0];
   const more = twins.length > 1 ? ` and ${count(twins.length - 1, "other answer")}` : "";
   $("#note").className = draft ? "flag" : "";
   $("#draft").hidden = !draft;
@@ -96,12 +96,15 @@ function drawKey(answer) {
 }
 
 function drawMark() {
-  const mark = markOf(current);
+  const mark = onScreen(current);
   const focused = document.activeElement.getAttribute("aria-label");
   $("#boxes").replaceChildren(...mark.boxes.map((text, box) => boxRow(text, box, mark.ticks?.[box])));
   if (focused) $(`#boxes [aria-label="${CSS.escape(focused)}"]`)?.focus();
   $("#score").textContent = mark.ticks ? outOf(mark) : `– of ${questionOf(mark).points}`;
   $("#score").className = stateOf(current);
+  const isChanged = given(current) && draftOf(current);
+  $("#changed").hidden = !isChanged;
+  if (isChanged) $("#changed b").textContent = outOf(given(current));
   drawProgress();
 }
 
@@ -123,7 +126,7 @@ function drawProgress() {
   const tabs = [...new Set(pack.answers.map((answer) => answer.question))].map((name) => {
     const { title } = pack.questions[name];
     const answers = sameQuestion({ question: name });
-    const left = answers.filter((answer) => !markOf(answer).given);
+    const left = answers.filter((answer) => !given(answer));
     const label = `${title} · ${answers.length - left.length} of ${answers.length} marked`;
     return button(label, () => show(left[0] ?? answers[0]), { "aria-current": name === current.question });
   });
@@ -132,7 +135,7 @@ function drawProgress() {
   const ticks = sameQuestion(current).map((answer, place, peers) =>
     button("", () => show(answer), {
       class: stateOf(answer) + (answer.archive === peers[place - 1]?.archive ? "" : " new-archive"),
-      title: `${answer.code}: ${markOf(answer).given ? outOf(markOf(answer)) : stateOf(answer)}`,
+      title: `${answer.code}: ${given(answer) ? outOf(given(answer)) : stateOf(answer)}`,
       "aria-current": answer === current,
       tabindex: -1,
     }),
@@ -140,10 +143,10 @@ function drawProgress() {
   $("#strip").replaceChildren(...ticks);
 
   const waiting = unsaved().length;
-  const allSaved = pack.answers.some((answer) => markOf(answer).given) ? "✓ All marks saved to a file" : "";
+  const allSaved = pack.answers.some(given) ? "✓ All marks saved to a file" : "";
   $("#saved").textContent = waiting ? `${count(waiting, "mark")} not saved to a file` : allSaved;
   $("#saved").className = waiting ? "unsaved" : "";
-  $("#finished").hidden = !waiting || !pack.answers.every((answer) => markOf(answer).given);
+  $("#finished").hidden = !waiting || !pack.answers.every(given);
   document.title = `${waiting ? "● Unsaved · " : ""}Week 12 · ${pack.marker}`;
   if (!browserKeepsMarks) say("This browser is not keeping your work. Save it before you close the tab.", true);
 }

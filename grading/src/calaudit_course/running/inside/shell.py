@@ -1,6 +1,5 @@
 """IPython as a notebook has it, but with no server: it keeps each cell's outputs for the grader."""
 
-import ast
 import sys
 from typing import Any
 
@@ -72,24 +71,5 @@ class Shell(InteractiveShell):
         """`exit()` ends nothing, so that the answers can still be tested."""
 
 
-class Imports(ast.NodeTransformer):
-    """A library that is missing here must not cost the others on its line, or a whole function."""
-
-    def visit_Import(self, node: ast.Import) -> list[ast.Import]:
-        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
-        self.generic_visit(node)
-        used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        for number, line in enumerate(node.body):
-            if isinstance(line, ast.Import | ast.ImportFrom):
-                names = {(name.asname or name.name).partition(".")[0] for name in line.names}
-                if not names & used:
-                    node.body[number] = ast.copy_location(ast.Pass(), line)
-        return node
-
-
 def start_shell() -> Shell:
-    shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), display_page=True)
-    shell.ast_transformers.append(Imports())
-    return shell
+    return Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), display_page=True)

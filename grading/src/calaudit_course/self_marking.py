@@ -1,0 +1,65 @@
+"""Mark one learner's own notebook, in a course that is made for it and then thrown away."""
+
+import tempfile
+from pathlib import Path
+
+from calaudit.errors import InputError
+from calaudit.reading.files import check_free, read_bytes, write
+
+from . import grading, setup
+from .course import NOTEBOOK
+from .review.feedback import self_marking_page
+from .review.standing import BLANK, NO_ID, Standings, standings
+from .running import sandbox
+from .running.failures import FailedRun
+from .running.template import Template, parse_upload
+
+LEARNER = "learner"
+SIGNATURE = b'<meta name="generator" content="calaudit self-mark">'
+
+
+def self_mark(notebook: Path, out: Path, isolate: bool = True) -> Standings:
+    """Grade a notebook that was done on the public archives, and write its page to `out`."""
+    content = read_bytes(notebook)
+    check_free(out, lambda old: SIGNATURE in old)
+    if isolate and (reason := sandbox.obstacle()):
+        raise InputError(
+            f"The notebook cannot be run in isolation here: {reason}. Isolation protects you from "
+            "other people's code. For your own notebook, it is fine to add --no-isolation."
+        )
+    with tempfile.TemporaryDirectory(prefix="calaudit-", ignore_cleanup_errors=True) as folder:
+        course = setup.init(Path(folder))
+        _check_notebook(Template(course), notebook, content)
+        write(course.submitted(LEARNER), content)
+        with grading.grader_of(course, isolate) as grader, course.gradebook() as book:
+            grader.grade_one(book, LEARNER)
+        found = standings(course)
+        (own,) = found.students
+        if own.status == NO_ID:
+            raise InputError(
+                f"{notebook} has no student id, so it has no archive. Type any name in the quotes "
+                "of STUDENT_ID, run the cells again, and save the notebook."
+            )
+        if own.status == BLANK:
+            raise InputError(
+                f"Nothing in {notebook} is answered. Save your work in JupyterLab first, and check "
+                "that this is the file that you worked in."
+            )
+        if own.reason:
+            raise InputError(f"{notebook} could not be marked. {own.reason}")
+        write(out, self_marking_page(course, found))
+    return found
+
+
+def _check_notebook(template: Template, path: Path, content: bytes) -> None:
+    """Refuse a file that is not the assessed notebook, or is one for a course's own archives."""
+    try:
+        cells = template.recognise(parse_upload(content))
+    except FailedRun as failure:
+        raise InputError(f"{path} could not be marked. {failure}") from None
+    if template.has_other_archives(cells):
+        raise InputError(
+            f"{path} was not made for the public archives of this calaudit. If it is from a "
+            "course, only its instructor can mark it. Otherwise, run `calaudit lab` with a new "
+            f"folder, and copy your answers into the {NOTEBOOK}.ipynb there."
+        )
