@@ -12,11 +12,11 @@ from calaudit.errors import InputError
 from calaudit.lab.student import stamp
 from calaudit.reading.files import write
 
-from .authoring.answerable import check_archives, placed_cells
+from .authoring.answerable import check_archives
 from .authoring.archives import SEED, write_lab, write_lecture
 from .authoring.bundle import Software, kept_software, new_software, write_bundle
 from .authoring.notebooks import write_sources
-from .authoring.questions import loose_ends, refresh
+from .authoring.questions import loose_ends, questions_in, refresh
 from .authoring.release import release
 from .course import NOTEBOOK, PRACTICE, Course
 from .running.execute import run_solution
@@ -61,7 +61,7 @@ def bundle(course: Course) -> Path:
 
 
 def _name_the_archives(course: Course) -> None:
-    """The first cell says which archives it expects, and the instructor may have changed them."""
+    """Have the notebook's first cell expect the archives as they are now, after any edit."""
     path, archives = course.source() / f"{NOTEBOOK}.ipynb", course.source() / "archives" / "lab"
     text = path.read_bytes()
     if (renewed := STAMP.sub(stamp(archives).encode(), text)) != text:
@@ -69,6 +69,7 @@ def _name_the_archives(course: Course) -> None:
 
 
 def _publish(course: Course, software: Software) -> Path:
+    """Try the solution, release the notebooks, and write the bundle."""
     _try_solution(course, software)
     return write_bundle(course, software, release(course))
 
@@ -79,7 +80,9 @@ def _try_solution(course: Course, software: Software) -> None:
         notebook = run_solution(course, software.wheel)
     except FailedRun as failure:
         raise InputError(f"The solution does not run. {failure}") from None
-    for place, cell in placed_cells(notebook):
+    labels = {cell.id: q.label for q in questions_in(notebook) for cell in q.cells}
+    for number, cell in enumerate(notebook.cells, 1):
+        place = labels.get(cell.id, f"Cell {number}")
         errors = [f"{o.ename}: {o.evalue}" for o in cell.get("outputs", []) if "ename" in o]
         said = " ".join([printed(cell).strip(), *errors]).strip()
         if missing := re.search(r"name '(\w+)' is not defined", said):
@@ -93,7 +96,7 @@ def _try_solution(course: Course, software: Software) -> None:
                 f"{cell_name(cell)} has points={points:g}, but for the solution it says: {said}"
             )
         if errors:
-            raise InputError(f"The solution does not run. In {place}, a cell says: {said}")
+            raise InputError(f"The solution does not run. {place} says: {said}")
 
 
 def _earns_its_points(cell: NotebookNode) -> bool:

@@ -1,7 +1,7 @@
 """A story: the words in which a course tells the lab, such as motor racing or a hospital ward.
 
-The notebooks, the rubric and the simulated students are each written once, with placeholders such
-as `$cases`. `Story.fill` puts a story's words in their place.
+The notebooks, the slides, the rubric and the data card are each written once, with placeholders
+such as `{{cases}}`. `Story.fill` puts a story's words in their place.
 """
 
 import builtins
@@ -11,9 +11,9 @@ import re
 import tomllib
 import unicodedata
 from pathlib import Path
-from string import Template
 from typing import Annotated, Literal, Self
 
+import jinja2
 import pandas as pd
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -154,9 +154,12 @@ class Story(Section):
             columns.append(column)
         return self
 
-    def fill(self, text: str) -> str:
-        """Put this story's words in place of a text's placeholders. `$$` gives a dollar sign."""
-        return Template(text).substitute(self.words())
+    def fill(self, text: str, **values: object) -> str:
+        """Fill in a Jinja template with this story's words, and with any other values given."""
+        template = jinja2.Template(
+            text, undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        )
+        return template.render(self.words() | values)
 
     def words(self) -> dict[str, str]:
         """Each placeholder's name, with its words in this story."""
@@ -165,7 +168,7 @@ class Story(Section):
         return prose | capitals | self._values() | self._variables()
 
     def _prose(self) -> dict[str, str]:
-        """The words for sentences. `$Cases` is `$cases` with a capital, and so on for each."""
+        """The words for sentences. `Cases` is `cases` with a capital, and so on for each."""
         (first, a_first), (second, a_second) = self.condition.seen.items()
         ((unseen, an_unseen),) = self.condition.unseen.items()
         code1_meaning, code2_meaning = self.result.failures.values()
@@ -240,12 +243,10 @@ class Story(Section):
 
 
 def _notebook_names() -> set[str]:
-    """The names that the notebooks assign, define or import, whatever the story."""
+    """The names that the notebooks import, define or assign, whatever the story."""
     text = "".join(path.read_text(encoding="utf-8") for path in SOURCES.glob("notebooks/*.md"))
-    names = set(re.findall(r"(?:def|import|as) (\w+)", text))
-    for targets in re.findall(r"^([\w, ]+) = ", text, flags=re.MULTILINE):
-        names.update(re.findall(r"\w+", targets))
-    return names - {"races", "edited_race", "wet_season", "in_snow"}
+    statements = re.findall(r"^(?:(?:from \S+ )?import .*|def \w+|[\w, ]+ = )", text, re.MULTILINE)
+    return set(re.findall(r"\w+", " ".join(statements)))
 
 
 def _bare(noun: str) -> str:

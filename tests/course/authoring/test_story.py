@@ -26,16 +26,18 @@ def changed(file):
 
 
 def test_racing_keeps_its_answer_names():
-    names = "$cases_var $edited_var $first_var $second_var $share_var $what_if_var $unseen_var"
-    assert Story.load().fill(names) == "races edited_race dry wet wet_share wet_season in_snow"
+    names = [text for name, text in Story.load().words().items() if name.endswith("_var")]
+    assert names == ["races", "dry", "wet", "wet_share", "edited_race", "wet_season", "in_snow"]
 
 
 def test_articles_and_capitals_follow_the_story(changed):
     story = changed(('"a race"', '"an MRI scan"'), ('"races"', '"mRNA tests"'))
-    assert story.fill("$A_case, $Case, $Cases, $Second, $$5") == (
-        "An MRI scan, MRI scan, mRNA tests, Wet, $5"
+    assert story.fill("{{A_case}}, {{Case}}, {{Cases}}, {{Second}}") == (
+        "An MRI scan, MRI scan, mRNA tests, Wet"
     )
-    assert story.fill("$id_column $first_id $lecture_file") == "mri_scan M0001 mrna_tests.csv"
+    assert (
+        story.fill("{{id_column}} {{first_id}} {{lecture_file}}") == "mri_scan M0001 mrna_tests.csv"
+    )
 
 
 @pytest.mark.parametrize(

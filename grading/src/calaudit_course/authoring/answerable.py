@@ -1,6 +1,5 @@
 """Check that every question of the assessed notebook has an answer, before it is released."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,14 +14,13 @@ from calaudit.reading.lock import verify
 
 from ..step import cell_name
 from ..story import Story
-
-HEADING = re.compile(r"^#+ (Q\d+)\b", re.MULTILINE)
+from .questions import questions_in
 
 
 def check_archives(folder: Path, notebook: NotebookNode, story: Story) -> None:
     """Refuse archives on which one of the notebook's questions has no answer."""
     verify(folder)
-    asked = {cell_name(cell): place for place, cell in placed_cells(notebook)}
+    asked = {cell_name(cell): q.label for q in questions_in(notebook) for cell in q.graded}
     faults: dict[str, list[str]] = {}
     for number in range(1, VARIANTS + 1):
         path = folder / f"variant-{number:02}.csv"
@@ -53,7 +51,7 @@ def _unmet_needs(path: Path, story: Story) -> Iterator[tuple[str, str]]:
             "q10-mixture",
             story.fill(
                 "a 40–60% bin whose pooled gap is under 10 points, and would pass 10 points with "
-                "more $second $cases"
+                "more {{second}} {{cases}}"
             ),
         )
     if len(bins) != 10:
@@ -71,14 +69,3 @@ def _has_breaking_share(one_bin: pd.DataFrame, story: Story) -> bool:
         return False
     pooled_gap = (one_bin["gap"] * one_bin["n"]).sum() / one_bin["n"].sum()
     return bool(abs(pooled_gap) < 0.1 < abs(gaps[story.words()["second"]]))
-
-
-def placed_cells(notebook: NotebookNode) -> Iterator[tuple[str, NotebookNode]]:
-    """Yield each cell with its place: the question above it, or else the heading above it."""
-    place = "The introduction"
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            for heading in re.findall(r"^##+ .*", cell.source, re.MULTILINE):
-                question = HEADING.match(heading)
-                place = question[1] if question else f"“{heading.lstrip('# ')}”"
-        yield place, cell

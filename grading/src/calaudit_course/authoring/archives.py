@@ -7,7 +7,6 @@ import shutil
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from string import Template
 
 import numpy as np
 import pandas as pd
@@ -34,43 +33,6 @@ CLEARANCE = 0.02  # How far an interval's ends stay from the tolerance.
 CANCELLING: list[tuple[int, ...]] = [(1, 2), (2, 3), (1, 2, 3)]
 DESIGNS = list(product(CANCELLING, CONDITIONS, CONDITIONS))
 
-PLAN = """\
-# Declared before any result was seen.
-format = 1
-event = "$event"
-probability = "probability"
-outcome = "$result_column"
-success = "<= $threshold"
-failure = ["$code1", "$code2"]
-positions = $worst
-id = "$id_column"
-by = ["condition"]
-levels = ["$first", "$second"]
-bins = $bins
-tolerance = 0.1
-limits = ["The archive is synthetic."]
-"""
-CARD = """\
-# Data card: $title
-
-**This archive is synthetic.** No $case or model in it is real. A program placed its outcomes to
-make a teaching point, so its frequencies are tidier than chance would leave them.
-
-$about
-
-| Column | When it is known | Meaning |
-|---|---|---|
-| `$id_column` | $before | the id of the $case, which has one row |
-| `condition` | $before | $condition_meaning: `$first` or `$second` |
-| `probability` | $before | the model's probability that $event |
-| `$hindsight_column` | $after | $hindsight_meaning |
-| `$result_column` | $after | $result_meaning, from 1 to $worst, or the code `$code1` or `$code2` |
-
-In `$result_column`, lower is better: $last_success is a success, and $first_failure is a failure.
-The code `$code1` means “$code1_meaning”, and `$code2` means “$code2_meaning”. The plan,
-`plan.toml`, counts both codes as failures, because the event did not happen.
-"""
-
 
 @dataclass(frozen=True)
 class Group:
@@ -84,14 +46,13 @@ class Group:
 
 def write_lecture(folder: Path, story: Story) -> None:
     """Write and lock the lecture's archive. Its numbers are the same in every course."""
-    words, rng = story.words(), np.random.default_rng(0)
-    name = words["lecture_file"]
+    name, rng = story.words()["lecture_file"], np.random.default_rng(0)
     card = {
         "title": "the lecture's archive",
         "about": f"`{name}` holds the forecasts of the lecture's model.",
     }
     tables = {name: _told(_lecture(rng), story, rng)}
-    _write_set(folder, tables, words, event=story.lecture_event, bins="10", **card)
+    _write_set(folder, tables, story, event=story.lecture_event, bins="10", **card)
 
 
 def write_lab(folder: Path, story: Story, seed: int = SEED) -> None:
@@ -105,20 +66,19 @@ def write_lab(folder: Path, story: Story, seed: int = SEED) -> None:
         f"variant-{number:02}.csv": _told(cases, story, rng)
         for number, cases in enumerate(variants(seed), 1)
     }
-    _write_set(folder, tables, story.words(), bins="5", **card)
+    _write_set(folder, tables, story, bins="5", **card)
 
 
-def _write_set(
-    folder: Path, tables: dict[str, pd.DataFrame], words: dict[str, str], **details: str
-) -> None:
+def _write_set(folder: Path, tables: dict[str, pd.DataFrame], story: Story, **details: str) -> None:
     """Write some archives with their plan, their data card and the story's words, and lock them."""
     for name, table in tables.items():
         write_new(
             folder / name, table.to_csv(index=False, lineterminator="\n", float_format="%.2f")
         )
-    write_new(folder / "plan.toml", Template(PLAN).substitute(words | details))
-    write_new(folder / "README.md", Template(CARD).substitute(words | details))
-    write_new(folder / "words.json", json_text({"format": 1, "words": words}))
+    for name, source in (("plan.toml", "plan.toml"), ("README.md", "data-card.md")):
+        text = Path(__file__).with_name(source).read_text(encoding="utf-8")
+        write_new(folder / name, story.fill(text, **details))
+    write_new(folder / "words.json", json_text({"format": 1, "words": story.words()}))
     lock(folder)
 
 

@@ -38,8 +38,8 @@ def deck(story: Story) -> str:
     """Fill in lecture.md, and lay its slides out in deck.html."""
     environment = pages.environment().overlay(trim_blocks=False)
     environment.filters["projected"] = _projected
-    lecture = story.fill((SLIDES / "lecture.md").read_text(encoding="utf-8"))
-    text = environment.from_string(lecture).render(_figures(story))
+    lecture = (SLIDES / "lecture.md").read_text(encoding="utf-8")
+    text = environment.from_string(lecture).render(story.words() | _figures(story))
     slides = []
     for source in re.split(r"^---$", text, flags=re.MULTILINE):
         body, _, notes = source.partition("\nNotes:")
@@ -69,8 +69,8 @@ def _figures(story: Story) -> dict[str, Any]:
         "few": few.view,
         "point_table": point,
         "point": point.iloc[0],
-        "first": worked.loc[words["first"]],
-        "second": worked.loc[words["second"]],
+        "first_row": worked.loc[words["first"]],
+        "second_row": worked.loc[words["second"]],
         "new_share": NEW_SHARE,
         "remixed": remixed,
         "remixed_point": remixed[remixed["lower"] == WORKED_BIN].iloc[0],
