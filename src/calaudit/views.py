@@ -144,13 +144,13 @@ class View:
         return table.drop(columns=["successes", "ci_low", "ci_high"])
 
     def _group(self, parts: Parts, rows: np.ndarray | slice) -> Group:
-        event, bins = self.event, parts.join(parts.bins)
+        event, bins = self.event, parts.join(parts.bin_runs)
         p, y = event.p[rows], event.y[rows]
         reference = None if event.reference is None else event.reference[rows]
         cluster, covariance = None, None
         if event.clusters:
             cluster = event.clusters.number[rows]
-            covariance = parts.bins.sum(parts.bins.sum(parts.covariance).T)
+            covariance = parts.bin_runs.sum(parts.bin_runs.sum(parts.covariance).T)
         skill = scores.skill(p, y, reference, cluster)
         metrics = scores.metrics(p, y, bins) | {"bss": skill.value}
         chance = scores.ece_by_chance(bins, covariance)

@@ -20,7 +20,9 @@ def test_each_simulated_student_loses_the_marks_for_its_own_mistake(new_course, 
     simulate(course)
     grade(course, isolate=isolate)
     found, kinds = summarise(course), personas(course)
-    assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS} - {*EARLIER}
+    assert {kind.get("misconception") for kind in kinds.values()} == {None, *MISCONCEPTIONS} - {
+        *EARLIER
+    }
     for own, kind in zip(found.students, kinds.values(), strict=True):
         lost = {name for name, mark in own.marks.items() if mark < found.points[name]}
         assert lost == set(kind.get("loses", [])), own.student

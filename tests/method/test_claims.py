@@ -33,8 +33,8 @@ def test_a_broken_claim_quotes_only_the_cases_that_broke_it(stored):
     path = stored(archive(("a", 0.5, 300, 150), ("a", 0.7, 300, 210)))
     found = calaudit.check(path, archive(("a", 0.5, 900, 450), ("a", 0.7, 100, 40)), all_new=True)
     assert found.statement.startswith(
-        "The audit's advice on what to believe broke on 1,000 new cases. Forecasts of 70% are too "
-        "high: the event happened 40% of the time (100 cases). Stop relying on"
+        "The audit broke on 1,000 new cases: some forecasts that it said to believe proved wrong. "
+        "Forecasts of 70% are too high: the event happened 40% of the time (100 cases). Stop"
     )
 
 
@@ -64,3 +64,8 @@ def test_a_report_of_the_second_release_can_be_checked():
     found = calaudit.check(OLD_REPORT, new.assign(outcome=[100, 60]), all_new=True)
     assert [claim.result for claim in found.claims if claim.n] == ["held", "broke"]
     assert "no test of it" in calaudit.check(OLD_REPORT, OLD_REPORT / "cases.csv").statement
+
+
+def test_a_stated_zero_is_not_added_to_another_bin_with_the_same_lower_edge(stored):
+    path = stored(archive(("a", 0.0, 70, 0), ("a", 0.3, 70, 21)), bins=2, binning="equal-mass")
+    assert not calaudit.check(path, archive(("a", 0.0, 30, 0)), all_new=True).added

@@ -100,3 +100,11 @@ def test_the_cluster_worked_in_the_manual():
     row = calaudit.audit(**given, cluster=question).view.table.iloc[0]
     assert (row.effective_n, row.ci_low, row.ci_high) == approx((20, 0.299, 0.701), abs=1e-3)
     assert row.verdict == "undecided"
+
+
+def test_tied_favourites_add_nothing_to_the_correlation():
+    outcome = np.random.default_rng(0).choice(3, 2500, p=[0.6, 0.3, 0.1])
+    p = np.repeat([[0.6, 0.3, 0.1], [0.2, 0.4, 0.4]], [2000, 500], axis=0)
+    given = {"probability": p, "outcome": outcome, "cluster": np.arange(2500) // 10}
+    event = calaudit.audit(**given, classes=[0, 1, 2]).view.event
+    assert event.tied == 500 and event.clusters.rho < 0.04

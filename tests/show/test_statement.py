@@ -36,7 +36,8 @@ def test_the_statement_in_full():
         "The forecasts look right overall, but only because two errors cancel: forecasts of 50% "
         "are 22 points too high when condition is wet, and 20 points too low when condition is "
         "dry.",
-        "They are useful: their error is 16% smaller than that of always guessing the average.",
+        "Overall, the forecasts are useful: they score 16% better than always guessing the "
+        "average.",
         "Correct the two errors separately: lower those forecasts when condition is wet, and raise "
         "them when condition is dry.",
     ]
@@ -70,7 +71,7 @@ def test_cancelling_is_claimed_only_where_misses_are_opposite():
     assert sentences(calaudit.audit(cases, by="condition"))[::2] == [
         "The forecasts are too high when condition is wet: the event happened 25% of the time "
         "(200 cases).",
-        "Lower the forecasts by about 25 points when condition is wet.",
+        "Lower the forecasts when condition is wet: for example, say about 25% in place of 50%.",
     ]
 
 
@@ -105,29 +106,27 @@ def test_a_range_that_misses_is_never_said_simply_to_be_right():
 
 def test_a_handful_of_cases_gives_no_size_to_correct_by():
     first, _, third = sentences(audit((0.02, 3, 3)))
-    assert "happened in 3 of 3 cases" in first and "more cases to say by how much" in third
-
-
-def test_rare_events_are_corrected_by_a_factor():
-    assert sentences(audit((0.03, 5000, 50)))[2] == "Multiply the forecasts by about 0.33."
+    assert "happened in 3 of 3 cases" in first and third.startswith("Check those few cases")
+    assert "more cases to say by how much" in audit((0.1, 25, 15)).headline
 
 
 def test_with_no_miss_it_says_how_large_one_could_be():
     """The favoured side came true in 80 of 100, and Wilson's interval reaches down to 71%."""
     assert sentences(audit((0.2, 50, 10), (0.8, 50, 40))) == [
-        "Nothing here shows the forecasts to be too high, too low or overconfident, though 100 "
-        "cases could hide an overall error of up to 9 points.",
-        "They are useful: their error is 36% smaller than that of always guessing the average.",
-        "Change nothing yet, and audit again when you have more cases.",
+        "Nothing here shows the forecasts to be too high, too low or overconfident, though with "
+        "100 cases they could still be up to 9 points off on average.",
+        "Overall, the forecasts are useful: they score 36% better than always guessing the "
+        "average.",
+        "Change nothing yet, and audit again when more cases can show which to trust.",
     ]
 
 
 @pytest.mark.parametrize(
     ("cells", "said"),
     [
-        ([(0.3, 500, 150)], "They do no better than always guessing the average."),
-        ([(0.4, 10, 4), (0.6, 10, 6)], "It is too early to say whether they beat always guessing"),
-        ([(0.1, 200, 100), (0.9, 200, 100)], "the average: their error is 64% larger."),
+        ([(0.3, 500, 150)], "the forecasts do no better than always guessing the average."),
+        ([(0.4, 10, 4), (0.6, 10, 6)], "It is too early to say whether the forecasts beat"),
+        ([(0.1, 200, 100), (0.9, 200, 100)], "score 64% worse than always guessing the average."),
         ([(0.9, 30, 30)], "Every case had the same outcome"),
     ],
 )  # fmt: skip
@@ -138,7 +137,7 @@ def test_whether_the_forecasts_are_useful(cells, said):
 def test_a_rival_takes_the_place_of_the_average():
     cases = archive(("a", 0.1, 200, 20), ("a", 0.9, 200, 180))
     better = calaudit.audit(cases.assign(market=0.5), reference="market")
-    assert "64% smaller than that of the rival forecasts in “market”" in better.headline
+    assert "64% better than the rival forecasts in “market”" in better.headline
     worse = calaudit.audit(
         cases.assign(market=cases.probability, probability=0.5), reference="market"
     )
@@ -149,7 +148,7 @@ def test_a_classifier_that_is_always_equally_sure_is_still_useful():
     p = np.where(np.eye(3), 0.8, 0.1).repeat(100, axis=0)
     outcome = (np.repeat([0, 1, 2], 100) + np.tile([0] * 80 + [1] * 10 + [2] * 10, 3)) % 3
     result = calaudit.audit(probability=p, outcome=outcome, classes=[0, 1, 2])
-    assert "their error is 49% smaller" in result.headline  # 0.34 against 2/3.
+    assert "they score 49% better" in result.headline  # 0.34 against 2/3.
 
 
 def test_the_opposite_event_is_suspected_only_where_it_would_do_better():

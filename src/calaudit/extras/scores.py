@@ -169,7 +169,7 @@ def other_binnings(p: np.ndarray, y: np.ndarray, independent: bool) -> list[Choi
 
 def has_resolution(parts: Parts) -> bool:
     """Say whether the frequencies of the bins, or of the parts, differ by more than luck."""
-    return _frequencies_differ(parts.join(parts.bins)) or _frequencies_differ(parts.counts)
+    return _frequencies_differ(parts.join(parts.bin_runs)) or _frequencies_differ(parts.counts)
 
 
 def _frequencies_differ(counts: Counts) -> bool:

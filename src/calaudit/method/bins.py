@@ -89,7 +89,7 @@ class Bins:
         return bins.cut_at(cuts)
 
     def parts(self, margin: Margin) -> "Bins":
-        """Cut the bins into parts, so that two errors cannot cancel inside a bin.
+        """Cut the bins into parts, so that errors at unlike probabilities do not cancel.
 
         The cut at 50% keeps the two sides of one contest apart. Forecasts of exactly 0% and of
         exactly 100% have no margin at all, so each of them is a part by itself.

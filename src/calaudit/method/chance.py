@@ -36,7 +36,9 @@ def candidate_runs(parts: Parts) -> Runs:
 def run_strength(parts: Parts, runs: Runs, successes: np.ndarray) -> np.ndarray:
     """Score the gap of each run, by the root of twice its binomial log likelihood ratio.
 
-    With many cases this is the usual z-score. With few, it does not make much of one lucky case.
+    With many cases this is the usual z-score, (successes - expected) / standard error. For 60
+    heads in 100 tosses, both give 2.0. But when a single forecast of 1% comes true, the z-score
+    is an absurd 9.9, and this gives 3.0.
     """
     n = runs.sum(parts.counts.n)[:, np.newaxis]
     stated = np.clip(runs.sum(parts.counts.expected)[:, np.newaxis] / n, CERTAIN, 1 - CERTAIN)

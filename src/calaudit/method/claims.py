@@ -97,11 +97,11 @@ def _supported_together(
     name: str, evidence: Evidence, parts: Parts, misses: list[Miss], stored: StoredAudit
 ) -> list[Claim]:
     """Find the bins that both sets of cases leave undecided, but that their sum would support."""
-    earlier = {row["lower"]: row for row in stored.bins(name, parts.label)}
+    earlier = {(row["lower"], row["upper"]): row for row in stored.bins(name, parts.label)}
     verdicts = judge_bins(parts, misses, evidence.margin)
     found = []
     for number, verdict in zip(np.unique(parts.bin), verdicts, strict=True):
-        old = earlier.get(evidence.bins.edges[number])
+        old = earlier.get(tuple(evidence.bins.edges[number : number + 2]))
         if old and old["verdict"] == verdict == UNDECIDED:
             own = parts.bin == number
             new = parts.join(Runs.covering(own))

@@ -77,6 +77,7 @@ def correlation(p: np.ndarray, y: np.ndarray, cluster: np.ndarray, stratum: np.n
     residual = y - p
     for_favourite = np.where(p < 0.5, -residual, residual)
     excess = max(_excess(residual, cluster, stratum), _excess(for_favourite, cluster, stratum))
+    # We expect excess = 1 + rho * extra / alone, and solve that for rho.
     return float(np.clip((markup * excess - 1) * alone.sum() / extra.sum(), 0, 1))
 
 

@@ -62,7 +62,7 @@ def events(cases: Cases, plan: AuditPlan) -> list[Event]:
         labels=cases.labels,
         time=cases.time,
         reference=cases.reference,
-        clusters=None,
+        clusters=None if cases.cluster is None else Clusters(cases.cluster, rho=1.0),
     )
     picked = classes_picked(plan, cases.probability) if plan.classes else {}
     names = [name for name, which in picked.items() if which.max() >= 0] if picked else [EVENT]
@@ -80,13 +80,10 @@ def events(cases: Cases, plan: AuditPlan) -> list[Event]:
     for title, name, split in splits:
         if plan.classes:
             split = _of_class(split, name, picked[name], plan)
-        if cases.cluster is not None:
-            rho = (
-                1.0 if one_outcome else correlation(split.p, split.y, cases.cluster, split.stratum)
-            )
-            split = replace(split, clusters=Clusters(cases.cluster, rho))
-        if plan.classes and (tied := picked[name] < 0).any():
-            split = replace(split.only(~tied), tied=int(tied.sum()))
+        if split.clusters and not one_outcome:
+            number = split.clusters.number
+            rho = correlation(split.p, split.y, number, split.stratum)
+            split = replace(split, clusters=Clusters(number, rho))
         found.append(replace(split, name=title))
     return found
 
@@ -108,11 +105,13 @@ def _of_class(event: Event, name: str, picked: np.ndarray, plan: AuditPlan) -> E
     """Turn a column for each class into the yes/no event that the picked class came up."""
     rows = np.arange(len(picked))
     text = "the favourite is right" if name == TOP_LABEL else f"the outcome is {name}"
-    return replace(
+    event = replace(
         event,
         text=f"{plan.event}: {text}" if plan.event else text,
         p=event.p[rows, picked],
         y=event.y == picked,
         reference=None if event.reference is None else event.reference[rows, picked],
         of_class=name,
+        tied=int(np.sum(picked < 0)),
     )
+    return event.only(picked >= 0) if event.tied else event

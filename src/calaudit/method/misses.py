@@ -90,7 +90,7 @@ def _ranges(parts: Parts, margin: Margin, limit: float) -> list[Miss]:
     passing = np.flatnonzero(strength > limit).tolist()
     if not passing:
         return []
-    contradicted = _outside_margin(parts, runs, margin)
+    contradicted = _is_contradicted(parts, runs, margin)
     passing.sort(key=lambda number: (contradicted[number], strength[number]), reverse=True)
 
     found = []
@@ -105,21 +105,26 @@ def _ranges(parts: Parts, margin: Margin, limit: float) -> list[Miss]:
     return found
 
 
-def _outside_margin(parts: Parts, runs: Runs, margin: Margin) -> np.ndarray:
-    """Say for each run whether its frequency lies outside the margin, all along the run."""
-    each, whole, bins = parts.counts, parts.join(runs), parts.join(parts.bins)
+def _is_contradicted(parts: Parts, runs: Runs, margin: Margin) -> np.ndarray:
+    """Say for each run whether it is contradicted, given that it passed the chance limit.
+
+    Passing the limit has shown that the gap is real. So here the frequency itself, and not its
+    whole interval, must lie outside the margin. So must the frequencies of the run's first and
+    last parts, on the same side, or the run would claim more ground than the miss covers.
+    """
+    each, whole, bins = parts.counts, parts.join(runs), parts.join(parts.bin_runs)
     side = margin.side(whole.stated, whole.observed)
     part_side = margin.side(each.stated, each.observed)
     ends_agree = (side != 0) & (part_side[runs.first] == side) & (part_side[runs.last] == side)
 
     # Bad neighbours must not condemn a part or a bin whose own interval is inside the margin.
     good_part = margin.holds(each.stated, *each.interval)
-    good_bin = parts.bins.repeat(margin.holds(bins.stated, *bins.interval))
+    good_bin = parts.bin_runs.repeat(margin.holds(bins.stated, *bins.interval))
     bins_crossed = parts.bin[runs.last] - parts.bin[runs.first]
     unfair = runs.any(good_part) | (runs.any(good_bin) & (bins_crossed > 0))
 
     # Nor may a run speak for an empty bin that lies between two of its parts.
-    filled_bin = parts.bins.repeat(np.arange(len(bins.n)))
+    filled_bin = parts.bin_runs.repeat(np.arange(len(bins.n)))
     bridges = bins_crossed > filled_bin[runs.last] - filled_bin[runs.first]
     return ends_agree & ~unfair & ~bridges
 

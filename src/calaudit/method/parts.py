@@ -63,7 +63,15 @@ class Runs:
 
 @dataclass(frozen=True)
 class Parts:
-    """The parts of one group that hold cases, from the lowest probabilities to the highest."""
+    """The parts of one group that hold cases, from the lowest probabilities to the highest.
+
+    Think of it as a table with a row for each part. For example:
+
+        number  bin  lowest  highest    n  successes  expected
+             9    2    0.42     0.48   30         12      13.5
+            10    2    0.50     0.55   40         23      20.8
+            11    3    0.60     0.75  120         80      81.0
+    """
 
     label: str
     pooled: bool  # The group is several strata taken together.
@@ -80,11 +88,13 @@ class Parts:
         return len(self.number)
 
     @cached_property
-    def bins(self) -> Runs:
+    def bin_runs(self) -> Runs:
+        """One run for each bin that holds cases."""
         return Runs.of_equal(self.bin)
 
     @cached_property
     def whole(self) -> Runs:
+        """The run of all the parts."""
         return Runs.covering(self.counts.n > 0)
 
     def between(self, lower: float, upper: float) -> np.ndarray:
@@ -125,48 +135,49 @@ class Evidence:
 
 
 def gather(event: Event, bins: Bins, margin: Margin) -> Evidence:
-    """Count an event's cases into the parts of each stratum."""
-    p, y, stratum, clusters = event.p, event.y, event.stratum, event.clusters
+    """Count an event's cases into the parts of each stratum, and of all the strata together."""
     cuts, strata = bins.parts(margin), len(event.labels)
-    table = count_rows(p, y, cuts, stratum, strata)
-    lowest, highest = stated_extremes(p, cuts, stratum, strata)
-    stated = table.expected / np.maximum(table.n, 1)
+    counts = count_rows(event.p, event.y, cuts, event.stratum, strata)
+    lowest, highest = stated_extremes(event.p, cuts, event.stratum, strata)
+    stated = counts.expected / np.maximum(counts.n, 1)
     variance_of_one = np.maximum(stated * (1 - stated), CERTAIN)
-    variance = table.n * variance_of_one
-    half = np.flatnonzero(p == 0.5)
-    if clusters:
-        part = cuts.index(p)
-        spread = np.sqrt(variance_of_one)[stratum, part]
+    half = np.flatnonzero(event.p == 0.5)
 
-    def parts_of(label: str, chosen: np.ndarray) -> Parts:
-        """Add up the chosen strata, and leave out the parts that are empty."""
-        filled = np.flatnonzero(table.n[chosen].sum(axis=0))
-
-        def total(column: np.ndarray) -> np.ndarray:
-            return column[chosen].sum(axis=0)[filled]
-
-        covariance = np.diag(total(variance))
-        if clusters:
-            rows = chosen[stratum]
-            place = np.searchsorted(filled, part[rows])
-            covariance = clusters.only(rows).covariance(place, spread[rows])
-        inflation = np.diag(covariance) / total(variance)
-        own_lowest = lowest[chosen].min(axis=0)[filled]
-        own_half = half[chosen[stratum[half]]]
+    # Each of those tables has a row for each stratum, and a column for each part.
+    def group(label: str, chosen: np.ndarray) -> Parts:
+        """Add up the rows of the chosen strata, and leave out the parts that are empty."""
+        filled = np.flatnonzero(counts.n[chosen].sum(axis=0))
+        own = np.ix_(chosen, filled)
+        variance = (counts.n * variance_of_one)[own].sum(axis=0)
+        covariance = np.diag(variance)
+        if event.clusters:
+            rows = chosen[event.stratum]
+            part = cuts.index(event.p[rows])
+            spread = np.sqrt(variance_of_one)[event.stratum[rows], part]
+            covariance = event.clusters.only(rows).covariance(np.searchsorted(filled, part), spread)
+        outcomes_at_half = event.y[half[chosen[event.stratum[half]]]]
         return Parts(
             label=label,
             pooled=bool(chosen.sum() > 1),
             number=filled,
-            bin=bins.index(own_lowest),
-            lowest=own_lowest,
-            highest=highest[chosen].max(axis=0)[filled],
-            counts=Counts(total(table.n), total(table.successes), total(table.expected), inflation),
-            variance=total(variance),
+            bin=bins.index(lowest[own].min(axis=0)),
+            lowest=lowest[own].min(axis=0),
+            highest=highest[own].max(axis=0),
+            counts=Counts(
+                n=counts.n[own].sum(axis=0),
+                successes=counts.successes[own].sum(axis=0),
+                expected=counts.expected[own].sum(axis=0),
+                inflation=np.diag(covariance) / variance,
+            ),
+            variance=variance,
             covariance=covariance,
-            at_half=(len(own_half), int(y[own_half].sum())),
+            at_half=(len(outcomes_at_half), int(outcomes_at_half.sum())),
         )
 
-    each = [parts_of(label, np.arange(strata) == n) for n, label in enumerate(event.labels)]
-    pooled = parts_of(ALL, np.ones(strata, dtype=bool)) if strata > 1 else each[0]
-    between = clusters.covariance(stratum, spread) if clusters else np.diag(variance.sum(axis=1))
+    each = [group(label, np.arange(strata) == n) for n, label in enumerate(event.labels)]
+    pooled = group(ALL, np.ones(strata, dtype=bool)) if strata > 1 else each[0]
+    between = np.diag([parts.variance.sum() for parts in each])
+    if event.clusters:
+        spread = np.sqrt(variance_of_one)[event.stratum, cuts.index(event.p)]
+        between = event.clusters.covariance(event.stratum, spread)
     return Evidence(bins, margin, each, pooled, between)

@@ -15,8 +15,8 @@ from .verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED, VERDICTS
 class Range:
     """Forecasts in one stratum that share a verdict.
 
-    A range runs from the lowest to the highest probability that was stated in it, so it claims
-    nothing beyond its cases. A range with no evidence is the space between two others.
+    A range runs from the lowest to the highest probability that was stated in it.
+    A range with no evidence is the space between two others.
     """
 
     stratum: str
@@ -48,7 +48,7 @@ def ranges_of(
     counts = parts.join(runs)
 
     # A long range may be right on average and wrong in places, so its doubts are told bin by bin.
-    pieces = Runs.of_equal(range_of_part + parts.bin)
+    pieces = Runs.of_equal(range_of_part + parts.bin)  # The sum rises whenever either does.
     in_pieces = parts.join(pieces)
     error = verdicts.possible_error(in_pieces)
     more = verdicts.more_cases(in_pieces, pieces.any(verdicts.missed_parts(parts, misses)), margin)

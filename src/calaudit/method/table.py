@@ -56,9 +56,9 @@ def reliability_table(
 
 def judged_table(evidence: Evidence, parts: Parts, misses: list[Miss]) -> pd.DataFrame:
     """Give one group's reliability table, with each bin's margin and verdict."""
-    counts, margin = parts.join(parts.bins), evidence.margin
+    counts, margin = parts.join(parts.bin_runs), evidence.margin
     verdict = verdicts.judge_bins(parts, misses, margin)
-    missed = parts.bins.any(verdicts.missed_parts(parts, misses))
+    missed = parts.bin_runs.any(verdicts.missed_parts(parts, misses))
     more_cases = verdicts.more_cases(counts, missed, margin)
     return pd.DataFrame(
         {

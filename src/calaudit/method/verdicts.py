@@ -28,9 +28,9 @@ def judge_bins(parts: Parts, misses: list[Miss], margin: Margin) -> np.ndarray:
     A bin is contradicted if any of its parts is. Otherwise it is supported if its whole interval
     lies inside the margin. Failing to find a miss is never support.
     """
-    bins = parts.join(parts.bins)
+    bins = parts.join(parts.bin_runs)
     inside = margin.holds(bins.stated, *bins.interval)
-    contradicted = parts.bins.any(contradicted_parts(parts, misses))
+    contradicted = parts.bin_runs.any(contradicted_parts(parts, misses))
     return np.select([contradicted, inside], [CONTRADICTED, SUPPORTED], UNDECIDED)
 
 
@@ -41,11 +41,11 @@ def judge_parts(parts: Parts, misses: list[Miss], margin: Margin) -> np.ndarray:
     forecasts are like the bin's and its own frequency is inside its margin. So 880 good forecasts
     of 15% support a few of 12% in the same bin, but not a few of 0.5%.
     """
-    each, bins = parts.counts, parts.join(parts.bins)
+    each, bins = parts.counts, parts.join(parts.bin_runs)
     earns_support = margin.holds(each.stated, *each.interval)
 
-    bin_is_supported = parts.bins.repeat(judge_bins(parts, misses, margin)) == SUPPORTED
-    is_like_its_bin = margin.side(parts.bins.repeat(bins.stated), each.stated) == 0
+    bin_is_supported = parts.bin_runs.repeat(judge_bins(parts, misses, margin)) == SUPPORTED
+    is_like_its_bin = margin.side(parts.bin_runs.repeat(bins.stated), each.stated) == 0
     came_out_well = margin.side(each.stated, each.observed) == 0
     shares_support = bin_is_supported & is_like_its_bin & came_out_well
 

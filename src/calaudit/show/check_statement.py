@@ -73,11 +73,11 @@ def write_statement(
         "Do not believe": [sentence(fault(claim)) for claim in broken + wrong],
         "Believe": [
             *named(HELD, "The audit supported these, and {} confirm it."),
-            *named(OPEN, "The audit supported these, and {} neither confirm nor contradict it."),
-            *named(SUPPORTED, "The audit left these open, and {} support them."),
+            *named(OPEN, "The audit supported these, and {} do not overturn that."),
+            *named(SUPPORTED, "The audit could not decide these, but {} support them."),
         ],
         "Not known": [
-            *named(TOGETHER, "An audit of the old and the new cases together could support these."),
+            *named(TOGETHER, "Auditing the old and the new cases together might settle these."),
             *named(UNTESTED, "The audit supported these, but no new case tests that."),
         ],
     }
@@ -96,7 +96,7 @@ def _opening(new: str, claims: list[Claim], faults: list[str], wrong: list[Claim
     """Say whether the audit held, what the worst news is, and what to do."""
     if faults:
         return [
-            f"the audit's advice on what to believe broke on {new}",
+            f"the audit broke on {new}: some forecasts that it said to believe proved wrong",
             faults[0],
             "stop relying on the ranges under “Do not believe”, and audit the new cases",
         ]
@@ -104,9 +104,9 @@ def _opening(new: str, claims: list[Claim], faults: list[str], wrong: list[Claim
         found = f"the audit had not said to believe any of the {new}, so it had nothing to break"
         advice = "audit the old and the new cases together, to learn more"
     else:
-        found = f"the audit's advice on what to believe held on {new}"
+        found = f"the audit held on {new}: nothing that it said to believe proved wrong"
         advice = "go on using the ranges that it said to believe"
-    news = ["the new cases do show an error in forecasts that it had left open"] if wrong else []
+    news = ["the new cases do show an error in forecasts that it could not decide"] if wrong else []
     return [found, *news, advice]
 
 
@@ -114,7 +114,7 @@ def _about(verdicts: Counter, cases: Cases | None, repeated: int) -> list[str]:
     labels = [f"{verdicts[word]:,} {word}" for word in VERDICTS if verdicts[word]]
     if verdicts[None]:
         labels.append(f"{verdicts[None]:,} with no forecast to judge")
-    items = [f"The audit's verdicts on this file's rows are: {listing(labels)}."]
+    items = [f"Each row takes the audit's verdict on its range: {listing(labels)}."]
     if cases and repeated:
         items.append(
             f"The test leaves out the {count(repeated, 'case')} that the audit was made from."

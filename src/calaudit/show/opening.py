@@ -10,11 +10,10 @@ from ..method.misses import CONFIDENCE, CONTRAST, RANGE, Miss
 from ..method.verdicts import SUPPORTED
 from ..reading.plan import AuditPlan
 from ..views import View
-from ..words import count, percent, percents, points
-from .phrases import figures, forecasts, sentence, too, when
+from ..words import count, percents, points
+from .phrases import HANDFUL, figures, forecasts, sentence, too, when
 
 WIDE = 0.3  # Where a gap's interval is wider than this, we do not advise by how much to change.
-RARE = 0.1
 SLIGHT = 0.005  # A skill this small rounds to nothing.
 
 
@@ -26,7 +25,7 @@ def opening(views: Sequence[View], skill: Skill, plan: AuditPlan) -> list[str]:
     elif pair := _cancelling_pair(main[0]):
         finding, advice = _cancelling(main[0], pair)
     else:
-        finding, advice = _miss(*main)
+        finding, advice = _finding(*main), _advice(*main)
     if main and _looks_reversed(views[0]):
         advice = (
             "the higher the forecast, the less often the event happened, so check whether the "
@@ -79,42 +78,43 @@ def _cancelling(view: View, pair: tuple[Miss, Miss]) -> tuple[str, str]:
     return finding, advice
 
 
-def _miss(view: View, miss: Miss) -> tuple[str, str]:
-    """Describe one miss, and say what to do about it."""
-    by, of_class = view.event.by, view.event.of_class
-    subject = _subject(view, miss)
+def _finding(view: View, miss: Miss) -> str:
+    """Say what is wrong with which forecasts, and give the figures that show it."""
+    by, subject = view.event.by, _subject(view, miss)
     where = "" if miss.pooled else when(by, miss.stratum)
     if miss.kind == CONFIDENCE:
         said, seen = percents(miss.stated, miss.observed)
-        fault, way = (
-            ("overconfident", "towards") if miss.gap < 0 else ("underconfident", "away from")
-        )
-        finding = (
+        fault = "overconfident" if miss.gap < 0 else "underconfident"
+        return (
             f"{subject} are {fault}{where}: on average, what they called {said} likely happened "
             f"{seen} of the time ({count(miss.n, 'case')})"
         )
-        return finding, f"move {subject} {way} 50%{where}"
     if miss.kind == CONTRAST:
         own = miss.observed - miss.stated
         others = own - miss.gap
-        name = " / ".join(by)
-        finding = (
-            f"{subject} err differently depending on {name}: they ran {points(own)} {too(own)}"
-            f"{where}, and {points(others)} {too(others)} in the other cases"
-        )
-        return finding, f"correct them separately for each {name}"
-    finding = f"{subject} are {too(miss.gap)}{where}: "
-    finding += figures(of_class, miss)
-    verb = "raise" if miss.gap > 0 else "lower"
-    if miss.high - miss.low > WIDE:
         return (
-            finding,
-            f"{verb} {subject}{where}, though it will take more cases to say by how much",
+            f"{subject} err differently depending on {' / '.join(by)}: they ran {points(own)} "
+            f"{too(own)}{where}, and {points(others)} {too(others)} in the other cases"
         )
-    if max(miss.stated, miss.observed) < RARE and min(miss.stated, miss.observed) > 0:
-        # Points would mislead here, since a forecast of 1% cannot be lowered by 3 points.
-        return finding, f"multiply {subject} by about {miss.observed / miss.stated:.2g}{where}"
-    return finding, f"{verb} {subject} by about {points(miss.gap)}{where}"
+    return f"{subject} are {too(miss.gap)}{where}: {figures(view.event.of_class, miss)}"
+
+
+def _advice(view: View, miss: Miss) -> str:
+    """Say what to do about a miss."""
+    by, subject = view.event.by, _subject(view, miss)
+    where = "" if miss.pooled else when(by, miss.stratum)
+    said, seen = percents(miss.stated, miss.observed)
+    if miss.n < HANDFUL:
+        return "check those few cases for mistakes, and collect more before you change anything"
+    if miss.kind == CONTRAST:
+        return f"correct them separately for each {' / '.join(by)}"
+    if miss.kind == CONFIDENCE:
+        change = f"move {subject} {'towards' if miss.gap < 0 else 'away from'} 50%{where}"
+    else:
+        change = f"{'raise' if miss.gap > 0 else 'lower'} {subject}{where}"
+    if miss.high - miss.low > WIDE:
+        return f"{change}, though it will take more cases to say by how much"
+    return f"{change}: for example, say about {seen} in place of {said}"
 
 
 def _subject(view: View, miss: Miss) -> str:
@@ -135,13 +135,13 @@ def _no_miss(views: Sequence[View], skill: Skill, plan: AuditPlan) -> tuple[str,
         cases = f"{view.aggregate.n:,} rows, worth about {worth},"
     finding = (
         "nothing here shows the forecasts to be too high, too low or overconfident, though "
-        f"{cases} could hide an overall error of up to {points(hidden)}"
+        f"with {cases} they could still be up to {points(hidden)} off on average"
     )
     if skill.against != BASE_RATE and skill.high < 0:
         return finding, f"where you can, use {_rival(skill, plan)} instead"
     if any(one.domain.supported or one.domain.pooled[SUPPORTED] for one in views):
         return finding, "use them as they are, within the ranges listed under “Believe”"
-    return finding, "change nothing yet, and audit again when you have more cases"
+    return finding, "change nothing yet, and audit again when more cases can show which to trust"
 
 
 def _rival(skill: Skill, plan: AuditPlan) -> str:
@@ -159,17 +159,14 @@ def _usefulness(skill: Skill, plan: AuditPlan) -> str:
     rival = _rival(skill, plan)
     if np.isnan(skill.value) and skill.against == BASE_RATE:
         return f"every case had the same outcome, so there is no telling whether they beat {rival}"
-    size = percent(round(min(abs(skill.value), 0.99), 2))
+    size = f"{abs(skill.value):,.0%}"
     if skill.low > 0 and skill.value >= SLIGHT:
-        return f"they are useful: their error is {size} smaller than that of {rival}"
+        return f"overall, the forecasts are useful: they score {size} better than {rival}"
     if skill.high < 0 and skill.value <= -SLIGHT:
-        larger = (
-            f"{1 - skill.value:.1f} times as large" if skill.value < -0.99 else f"{size} larger"
-        )
-        return f"as they stand, they do worse than {rival}: their error is {larger}"
+        return f"overall, the forecasts score {size} worse than {rival}"
     if skill.high < 2 * SLIGHT:
-        return f"they do no better than {rival}"
-    return f"it is too early to say whether they beat {rival}"
+        return f"overall, the forecasts do no better than {rival}"
+    return f"it is too early to say whether the forecasts beat {rival}"
 
 
 def _looks_reversed(view: View) -> bool:

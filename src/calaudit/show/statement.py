@@ -7,7 +7,7 @@ import numpy as np
 
 from ..extras.scores import Skill, skill
 from ..method.events import MAX_CLASSES, TOP_LABEL
-from ..method.misses import RANGE
+from ..method.misses import CONFIDENCE, LEAN, RANGE
 from ..method.ranges import Range
 from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 from ..reading.cases import Cases
@@ -41,11 +41,11 @@ def write_statement(
 def lock_note(locked: bool, departures: list[str]) -> str:
     """Say whether the audit's choices were fixed before the results were seen."""
     if locked and not departures:
-        return "The audit followed a locked plan."
-    cause = "No plan was locked in advance"
+        return "The audit followed a locked plan, so its choices were fixed beforehand."
+    cause = "The audit's choices were not fixed beforehand in a locked plan"
     if locked:
-        cause = f"The locked plan was changed ({listing(departures)})"
-    return f"{cause}, so the audit is exploratory: confirm what it finds on new cases."
+        cause = f"The audit departs from its locked plan ({listing(departures)})"
+    return f"{cause}, so it is exploratory: confirm what it finds on new cases."
 
 
 def _skill(view: View, cases: Cases) -> Skill:
@@ -85,6 +85,7 @@ def _believed(views: Sequence[View]) -> list[str]:
         lacking = [*domain.undecided, *domain.contradicted] if len(view.event.labels) > 1 else []
         if together := [one for one in domain.pooled[SUPPORTED] if any(map(one.overlaps, lacking))]:
             which = forecasts(view.event.of_class, _ends(together)) + when(view.event.by, None)
+            which = f"only as an average: {which}" if domain.contradicted else which
             n, text = _support(view, which + _mixture(view), together)
             # Where strata differ, what holds for each of them comes before what holds for the mix.
             found.append((0 if domain.contradicted else n, text))
@@ -117,7 +118,7 @@ def _mixture(view: View) -> str:
     if part.safe:
         shares = span(round(part.safe[0], 2), round(part.safe[1], 2))
         return f", but only while {label} makes up {shares} of the cases"
-    return ", but only while the mix of cases stays the same"
+    return f", but only while each {' / '.join(view.event.by)} keeps its share of the cases"
 
 
 def _undecided(views: Sequence[View]) -> list[str]:
@@ -144,6 +145,8 @@ def _doubt(view: View, which: str, ranges: list[Range]) -> str:
     text = sentence(f"{which} ({count(sum(one.n for one in ranges), 'case')})")
     if way := _known_miss(view, ranges):
         return f"{text} Some of these are {way}, but perhaps by less than this audit allows."
+    if any(miss.kind in (LEAN, CONFIDENCE) for miss in view.domain.misses):
+        return f"{text} The cases show an overall error, but not yet whether these are too far off."
     text += " It is not yet clear whether they are close enough to believe."
     more = sum(one.more_cases for one in ranges)
     return (
@@ -209,21 +212,22 @@ def _scope(view: View, cases: Cases, plan: AuditPlan) -> list[str]:
         text += f" With over {MAX_CLASSES} classes, only the favourite is audited."
     allowed = span(float(view.margin.low(0.04)), float(view.margin.high(0.04)))
     meaning = (
-        f"“Believe” allows an error of up to {points(plan.tolerance, decimals=3)}, and less near "
-        f"0% and 100%. Where a forecast says 4%, for example, the true chance may be {allowed}."
+        "To be believed, forecasts must be shown to lie within "
+        f"{points(plan.tolerance, decimals=3)} of the true chance, and closer still near 0% and "
+        f"100%. A forecast of 4%, for example, allows {allowed}."
     )
     return [text, meaning]
 
 
 def _limits(view: View, cases: Cases, plan: AuditPlan, lock: str) -> list[str]:
     """Say what the audit had to assume, and repeat the user's own limits."""
-    repeats = "Each row is taken to be a separate case."
+    repeats = "The cases are assumed to be unrelated."
     if found := cases.dependence:
         repeats = (
             f"Rows with the same {listing(found.columns)} can be right or wrong together, so these "
             f"{view.aggregate.n:,} rows count as about {count(view.independent_cases, 'case')}."
         )
-    examined = "The cases were not split by any condition, so opposite errors could cancel unseen."
+    examined = "No groups of cases were checked separately, so opposite errors could cancel out."
     if conditions := list(dict.fromkeys([*plan.by, *plan.each])):
         examined = f"The cases were split only by {listing(conditions)}."
     own = [limit if limit.endswith((".", "!", "?")) else f"{limit}." for limit in plan.limits]

@@ -75,9 +75,7 @@ def mark(folder: Path) -> int:
     from .. import migration
     from ..course import ASSIGNMENT, NOTEBOOK
 
-    course = migration.open_course(
-        folder
-    )  # With no lock, so other commands can run meanwhile.
+    course = migration.open_course(folder)  # With no lock, so other commands can run meanwhile.
     return open_lab(course.root, f"/formgrader/gradebook/{ASSIGNMENT}/{NOTEBOOK}")
 
 
