@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 import calaudit
-from calaudit.lab.transfer import OwnAudit
+from calaudit.lab.form import AuditForm
 from calaudit.synthetic import forecaster
 
 
@@ -104,13 +104,12 @@ def command_seconds(words):
 
 
 def in_the_form(path, options):
-    form = OwnAudit(path)
+    form = AuditForm(path)
     for name, value in options.items():
-        form.fields[name].value = (
-            value[0]
-            if isinstance(form.fields[name].value, str) and isinstance(value, list)
-            else value
-        )
+        box, parts = form.fields[name], tuple(np.atleast_1d(value).tolist())
+        box.value = parts if isinstance(box.value, tuple) else "\n".join(map(str, parts))
+    if "odds" in options:
+        form.fields["probability"].value = ()
     form.run.click()
     assert form.result, form.shown.value
 
@@ -121,7 +120,8 @@ def timings(path, options, kind):
     if kind == "check":
         calaudit.audit(path, **options).save(out)
         plain(len(pd.read_csv(path)), seed=1).to_csv(path, index=False)
-        call, words = lambda: calaudit.check(out, path), ["check", out, path, "--out", f"{out}.csv"]
+        call = lambda: calaudit.check(out, path, all_new=True)  # noqa: E731
+        words = ["check", out, path, "--all-new", "--out", f"{out}.csv"]
     elif kind == "apply":
         (repair := calaudit.recalibrate(path, method="platt", **options)).save(out)
         call, words = lambda: repair.apply_to(path), ["apply", out, path]

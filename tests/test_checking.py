@@ -71,7 +71,9 @@ def test_open_forecasts_are_labelled_and_their_cells_kept(stored, cli, file, tmp
     ("n", "successes", "result"), [(300, 216, "held"), (10, 7, "open"), (300, 150, "broke")]
 )
 def test_a_supported_range_meets_new_outcomes(n, successes, result, stored):
-    found = calaudit.check(stored(), archive(("dry", 0.72, n, successes), ("wet", 0.5, 99, 0)))
+    found = calaudit.check(
+        stored(), archive(("dry", 0.72, n, successes), ("wet", 0.5, 99, 0)), all_new=True
+    )
     (claim,) = found.claims
     assert (claim.stratum, claim.lower, claim.n, claim.result) == ("dry", 0.72, n, result)
     assert found.held == (result != "broke")
@@ -80,7 +82,13 @@ def test_a_supported_range_meets_new_outcomes(n, successes, result, stored):
 def test_the_exit_status_says_whether_the_domain_broke(stored, cli, file):
     path = stored()
     for successes, status in ((216, 0), (150, 1)):
-        cli("check", path, file(archive(("dry", 0.72, 300, successes)).to_csv()), status=status)
+        cli(
+            "check",
+            path,
+            file(archive(("dry", 0.72, 300, successes)).to_csv()),
+            "--all-new",
+            status=status,
+        )
     assert "not an audit" in cli("check", file("[]", "a.json"), path, status=2)
 
 
@@ -88,7 +96,7 @@ def test_what_the_new_cases_add_and_how_the_mixture_moved(stored):
     new = archive(
         ("wet", 0.72, 60, 43), ("wet", 0.3, 300, 90), ("wet", 0.9, 100, 50), ("dry", 0.5, 40, 28)
     )
-    found = calaudit.check(stored(), new)
+    found = calaudit.check(stored(), new, all_new=True)
     assert [(claim.lower, claim.result) for claim in found.added] == [
         (0.3, "supported"), (0.72, "supported together"), (0.9, "contradicted"),
     ]  # fmt: skip
@@ -114,7 +122,7 @@ def test_outcomes_that_arrive_in_a_second_file_are_new_cases(stored, file):
     forecasts = file(log.drop(columns="outcome").to_csv(index=False))
     results = file(log[["case", "outcome"]][:900].to_csv(index=False), "results.csv")
     path = stored(forecasts, by="condition", id="case", outcomes=str(results))
-    assert "no test of it" in calaudit.check(path, forecasts, outcomes=results).statement
+    assert "no test of" in calaudit.check(path, forecasts, outcomes=results).statement
     file(log[["case", "outcome"]].to_csv(index=False), "results.csv")
     assert calaudit.check(path, forecasts, outcomes=results).resolved == 60
 
@@ -122,10 +130,10 @@ def test_outcomes_that_arrive_in_a_second_file_are_new_cases(stored, file):
 def test_only_the_same_outcomes_make_the_same_cases(stored):
     path = stored()
     same = calaudit.check(path, EARLIER.assign(note="saved again"))
-    assert "no test of it" in same.statement and {c.result for c in same.claims} == {"untested"}
+    assert "no test of" in same.statement and {c.result for c in same.claims} == {"untested"}
     again = EARLIER.copy()
     again.loc[5, "outcome"] = 0
-    assert "held on 960 new cases" in calaudit.check(path, again).statement
+    assert "held on 960 new cases" in calaudit.check(path, again, all_new=True).statement
 
 
 LOG = pd.read_csv(ROOT / "labs/forecast-log-synthetic-example.csv", dtype=str)
@@ -144,15 +152,8 @@ GROWN = pd.concat([LOG, LOG.head(30).assign(question=lambda log: log.question + 
 )
 def test_audited_cases_that_were_rearranged_never_pass_as_new(log, stored, file):
     path = stored(file(LOG.to_csv(index=False)), by="category")
-    with pytest.raises(calaudit.InputError, match="sorted, corrected or deleted"):
+    with pytest.raises(calaudit.InputError, match="not clear which cases"):
         calaudit.check(path, file(log.to_csv(index=False), "later.csv"))
-
-
-@pytest.mark.parametrize("decimals", [1, 2, 3])
-def test_rows_that_are_equal_by_chance_are_new_cases(decimals, stored):
-    path = stored(forecaster(400).round(decimals), bins=5)
-    for seed, n in enumerate([50, 100, 200, 400, 1000, 2000] * 3, 1):
-        assert calaudit.check(path, forecaster(n, seed=seed).round(decimals)).resolved == n
 
 
 def test_a_later_file_is_read_on_the_stored_scale(stored, file):
@@ -163,7 +164,9 @@ def test_a_later_file_is_read_on_the_stored_scale(stored, file):
 
 def test_classes_get_a_verdict_for_the_favourite_and_for_each(stored):
     cases = pd.DataFrame({"H": 0.5, "D": 0.3, "A": 0.2, "outcome": list("HHHHHAAAAD") * 60})
-    found = calaudit.check(stored(cases, classes="H,D,A", probability="H,D,A"), cases.head(1))
+    found = calaudit.check(
+        stored(cases, classes="H,D,A", probability="H,D,A"), cases.head(1), all_new=True
+    )
     assert list(found.table.iloc[0, 4:]) == [
         "supported",
         "supported",
@@ -174,5 +177,8 @@ def test_classes_get_a_verdict_for_the_favourite_and_for_each(stored):
 
 def test_a_calibrated_forecaster_seldom_breaks_its_domain(stored):
     path = stored(forecaster(5000), bins=10)
-    broke = [not calaudit.check(path, forecaster(150, seed=seed)).held for seed in range(1, 101)]
+    broke = [
+        not calaudit.check(path, forecaster(150, seed=seed), all_new=True).held
+        for seed in range(1, 101)
+    ]
     assert np.mean(broke) <= 0.05

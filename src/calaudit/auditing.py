@@ -1,10 +1,9 @@
 """The audit from end to end: plan, cases, verdicts, domain, statement."""
 
-import hashlib
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,12 +14,10 @@ from .method.events import events
 from .method.margin import Margin
 from .method.misses import find_misses
 from .method.parts import gather
-from .reading.arrays import as_table
+from .reading.arguments import PlanSource, read_arguments
 from .reading.cases import Cases, read_cases
-from .reading.files import read_bytes
-from .reading.lock import check_lock
 from .reading.plan import AuditPlan
-from .reading.tables import Origin, Source
+from .reading.tables import Source
 from .results import Findings
 from .show import terminal
 from .show.statement import lock_note, write_statement
@@ -29,7 +26,6 @@ from .views import View
 if TYPE_CHECKING:
     from altair import TopLevelMixin
 
-PlanSource = AuditPlan | str | Path | None
 Call = TypeVar("Call", bound=Callable)
 
 
@@ -104,13 +100,12 @@ def audit(
     --------
     >>> result = calaudit.audit("log.csv", probability="p", outcome="won", by="weather")
     >>> result = calaudit.audit(probability=[0.7, 0.2], outcome=[1, 0], by=["dry", "wet"])
+    >>> result = calaudit.audit(probability=model.predict_proba(X), outcome=y)
     >>> print(result.headline)
     >>> result.save("report")
     """
-    if source is None:
-        source, options = as_table(options)
-    plan, plan_file, departures = resolve_plan(plan, options)
-    cases = read_cases(source, plan)
+    source, plan, plan_file, departures = read_arguments(source, plan, options)
+    cases = read_cases(source, plan, typed_where="where" in departures)
 
     views = judge(cases, plan)
 
@@ -133,21 +128,6 @@ def judge(cases: Cases, plan: AuditPlan) -> dict[str, View]:
     views = {}
     for event, evidence in zip(examined, counted, strict=True):
         misses = find_misses(evidence, limit)
-        domain = make_domain(evidence, misses, split_by(cases.plan, event.by))
+        domain = make_domain(evidence, misses, split_by(cases.as_read, event.by))
         views[event.name] = View(event, evidence, count, domain)
     return views
-
-
-def resolve_plan(
-    source: PlanSource, options: dict[str, Any]
-) -> tuple[AuditPlan, Origin | None, list[str]]:
-    """The plan to follow, the file that it came from, and the options that depart from it."""
-    origin = None
-    if isinstance(source, str | Path):
-        path = Path(source)
-        data = read_bytes(path)
-        origin = Origin(path.name, hashlib.sha256(data).hexdigest(), check_lock(path, data))
-        source = AuditPlan.load(path)
-    declared = asdict(source or AuditPlan())
-    plan = AuditPlan.from_options(declared | options)
-    return plan, origin, [name for name, value in asdict(plan).items() if value != declared[name]]

@@ -1,20 +1,22 @@
 """Putting a domain to use: label new forecasts with its verdicts, and test it on their outcomes."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .errors import InputError
 from .method import claims
 from .method.claims import BROKE, Claim
 from .method.domain import Domain
 from .method.events import EVENT, classes_picked, events
 from .method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
-from .reading.cases import Cases
-from .reading.forecasts import Forecasts, read_forecasts
+from .reading.later import Forecasts, new_cases, read_forecasts
+from .reading.plan import MAY_DIFFER
 from .reading.stored import FORMAT, StoredAudit, plain
 from .reading.tables import Source
 from .show.check_statement import Shift, write_statement
@@ -56,7 +58,14 @@ class Check:
         return "\n\n".join(map(wrap, self.statement.split("\n\n")))
 
 
-def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = None) -> Check:
+def check(
+    audit: str | Path,
+    source: Source,
+    *,
+    all_new: bool = False,
+    where: str | Sequence[str] = (),
+    **options: Any,
+) -> Check:
     """Label each new forecast with a stored audit's verdict, and test its domain on their outcomes.
 
     Parameters
@@ -64,53 +73,44 @@ def check(audit: str | Path, source: Source, *, outcomes: str | Path | None = No
     audit : a report's `audit.json`, or its folder.
     source : a file or frame of later forecasts, or the audited log with rows added. It is read
         under the audit's plan, and its outcomes may be blank or missing.
-    outcomes : a second file that holds the outcomes, joined on the plan's `id`.
+    all_new : the audit saw none of these cases. It is not needed if the file starts or ends with
+        the audited rows, or if the audit had a `time`.
+    where : rules such as "season=2026". Only the rows that pass them are tested.
+    options : `outcomes`, for a second file that holds the outcomes, and `scale`, `prices`, `dates`,
+        `sheet` or `encoding`, where this file differs from the audited one.
 
     Examples
     --------
-    >>> later = calaudit.check("report/audit.json", "next-season.csv")
+    >>> later = calaudit.check("report/audit.json", "next-season.csv", all_new=True)
     >>> later.held, later.table["verdict"]
     """
     stored = StoredAudit.load(audit)
     plan = stored.plan
-    forecasts = read_forecasts(source, replace(plan, outcomes=str(outcomes) if outcomes else None))
+    if unknown := options.keys() - {"outcomes", *MAY_DIFFER}:
+        raise InputError(f"check has no option {min(unknown)!r}. It follows the audit's own plan.")
+    forecasts = read_forecasts(source, plan, stored.decided, options)
     domains = {name: Domain.from_stored(stored, name) for name in stored.deciding_views()}
     labelled = _label(forecasts, domains, stored)
 
-    later, cases, repeated = _later(forecasts, stored)
+    with stored.intact():
+        new = new_cases(forecasts, stored.audited, stored.hashes(), all_new, where)
+    cases = new.cases
     examined = [e for e in events(cases, plan) if e.name in domains] if cases else []
     with stored.intact():
         tested = claims.try_claims(examined, domains, stored)
         added = claims.additions(examined, domains, stored)
-    mixture = _shifts(later, domains)
+    mixture = _shifts(forecasts, new.rows, domains)
 
     verdicts = next(iter(labelled.values()))
     resolved = len(cases) if cases else 0
     counts = Counter(verdicts.tolist())
-    paragraphs = write_statement(domains, counts, cases, tested, added, mixture, repeated)
+    paragraphs = write_statement(domains, counts, new, tested, added, mixture)
     table = forecasts.table.frame
     for name, column in labelled.items():
         while name in table.columns:
             name = f"new {name}"
         table = table.assign(**{name: column})
     return Check(table, verdicts, resolved, tested, added, mixture, paragraphs)
-
-
-def _later(forecasts: Forecasts, stored: StoredAudit) -> tuple[Forecasts, Cases | None, int]:
-    """The rows that the domain was not made from, their cases, and how many cases it was."""
-    cases = forecasts.cases()
-    if cases is None:
-        return forecasts, None, 0
-    with stored.intact():
-        old = stored.audited.among(cases)
-    repeated = int(old[cases.row].sum())
-    if 0 < repeated < len(cases):
-        later = forecasts.only(~old)
-        return later, later.cases(), repeated
-    if repeated or forecasts.table.origin.sha256 in stored.hashes():  # It may be one of several.
-        return forecasts, None, len(cases)
-    stored.audited.refuse_if_mixed_into(forecasts.table)
-    return forecasts, cases, 0
 
 
 def _label(
@@ -140,14 +140,14 @@ def _label(
     return columns
 
 
-def _shifts(forecasts: Forecasts, domains: dict[str, Domain]) -> list[Shift]:
+def _shifts(forecasts: Forecasts, new: np.ndarray, domains: dict[str, Domain]) -> list[Shift]:
     """Where a view has a safe range of mixtures: the new forecasts' share beside it."""
     shifts = []
     for name, domain in domains.items():
         part = domain.mixture.get(domain.labels[-1])
         if not part or not part.safe:
             continue
-        stratum = forecasts.strata(domain.labels, domain.plan.by)[forecasts.given]
+        stratum = forecasts.strata(domain.labels, domain.plan.by)[forecasts.given & new]
         if (stratum >= 0).any():
             share = float(np.mean(stratum[stratum >= 0] == 1))
             inside = part.safe[0] <= share <= part.safe[1]

@@ -15,11 +15,10 @@ import click
 
 from .errors import InputError
 from .reading.files import json_text, write_new
-from .reading.loading import Loading
-from .reading.plan import AuditPlan, blank_plan
+from .reading.plan import MAY_DIFFER, AuditPlan, blank_plan
 from .words import count, listing
 
-BROKE, REFUSED, INTERRUPTED = 1, 2, 130
+CONTRADICTED, REFUSED, INTERRUPTED = 1, 2, 130
 PATH = click.Path(path_type=Path)
 TEACHING = ("course", "slides")
 
@@ -55,7 +54,7 @@ def not_installed(words: Sequence[str]) -> None:
 
 
 def run() -> int:
-    """The entry point. Collecting garbage during the imports, and at exit, would only add time."""
+    """Run the command as a program. Collecting garbage while it imports would only add time."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are too small to share out.
     gc.set_threshold(100_000)
     status = main()
@@ -64,6 +63,7 @@ def run() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status. A refusal is printed, with no traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -81,7 +81,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def option(*names: str, **details: Any) -> Callable:
-    """An option that takes one value. Given twice, it is refused and not quietly overwritten."""
+    """Declare a flag that takes one value. Given two, it is refused and not overwritten."""
 
     def only_one(context: click.Context, flag: click.Parameter, values: Sequence[Any]) -> Any:
         if len(set(values)) > 1:
@@ -103,12 +103,12 @@ def plan_options(*only: str) -> Callable:
             flag, about = "--" + item.name.replace("_", "-"), item.metadata
             if isinstance(about["example"], list):
                 text = f"{about['help']} Repeatable."
-                add = click.option(flag, multiple=True, metavar=about.get("name"), help=text)
+                add = click.option(flag, multiple=True, metavar=about.get("takes"), help=text)
             else:
                 kind = (
                     click.Choice(about["choices"]) if "choices" in about else type(about["example"])
                 )
-                add = option(flag, type=kind, metavar=about.get("name"), help=about["help"])
+                add = option(flag, type=kind, metavar=about.get("takes"), help=about["help"])
             command = add(command)
         return command
 
@@ -116,16 +116,17 @@ def plan_options(*only: str) -> Callable:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Keep the options whose flags were given."""
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def loading(names: Sequence[str]) -> list[Loading | str]:
-    """The named files. The first is already being read while the command imports pandas."""
+def expanded(names: Sequence[str]) -> list[str]:
+    """Put the files that match in place of each name with a *, which Windows shells leave as is."""
     files = []
-    for name in names:  # Windows shells leave a * for the program to expand.
+    for name in names:
         matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207
         files += matches or [name]
-    return [Loading(files[0]), *files[1:]]
+    return files
 
 
 @commands.command()
@@ -146,30 +147,43 @@ def lab(folder: Path | None, no_launch: bool) -> int:
 @option("--plan", type=PATH, metavar="FILE", help="A plan. Other options override it.")
 @option("--out", type=PATH, metavar="DIR", help="Write the report into this folder.")
 @click.option("--json", "as_json", is_flag=True, help="Print the audit as JSON, and only that.")
+@click.option("--strict", is_flag=True, help="Exit with status 1 if any range is contradicted.")
 @plan_options()
-def audit(files: list[str], plan: Path, out: Path, as_json: bool, **options: Any) -> None:
+def audit(
+    files: list[str], plan: Path, out: Path, as_json: bool, strict: bool, **options: Any
+) -> int:
     """Audit a file of probabilities and outcomes, and print its domain of validity."""
-    sources = loading(files)
     from . import auditing
     from .show.progress import progress
 
     with progress("Auditing"):
-        result = auditing.audit(sources, plan, **given(options))
+        result = auditing.audit(expanded(files), plan, **given(options))
         page = result.save(out) if out else None
     if as_json:
         sys.stdout.write(json_text(result.to_dict()))
     else:
         print(f"{result}\n\nThe report is {page}" if page else result)
+    domains = [view.domain for view in result.views.values()]
+    contradicted = any(domain.contradicted or domain.pooled["contradicted"] for domain in domains)
+    return CONTRADICTED if strict and contradicted else 0
 
 
 @commands.command()
 @click.argument("stored", type=PATH, metavar="AUDIT_JSON")
 @click.argument("file", type=PATH)
+@click.option("--all-new", is_flag=True, help="The audit saw none of these cases.")
+@click.option(
+    "--where", multiple=True, metavar="COL=VALUE", help="Test only the rows that pass. Repeatable."
+)
 @option("--outcomes", type=PATH, metavar="FILE", help="The outcomes, if a second file has them.")
 @option("--out", type=PATH, metavar="CSV", help="Write the rows, each with its verdict.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and only that.")
-def check(stored: Path, file: Path, outcomes: Path, out: Path, as_json: bool) -> int:
+@plan_options(*MAY_DIFFER)
+def check(stored: Path, file: Path, out: Path, as_json: bool, **options: Any) -> int:
     """Label new forecasts with a stored audit's verdicts, and test its domain on their outcomes.
+
+    Only cases that are known to be new are tested: those added above or below the audited rows,
+    those later than the audit's last --time, or else those that you vouch for with --all-new.
 
     The exit status is 1 if a supported range is now contradicted.
     """
@@ -178,14 +192,14 @@ def check(stored: Path, file: Path, outcomes: Path, out: Path, as_json: bool) ->
     from .show.sheets import csv_text
 
     with progress("Checking"):
-        result = checking.check(stored, file, outcomes=outcomes)
+        result = checking.check(stored, file, **given(options))
     if out:
         write_new(out, csv_text(result.table).encode("utf-8-sig"))
     if as_json:
         sys.stdout.write(json_text(result.to_dict()))
     else:
         print(f"{result}\n\nEach row's verdict is in {out}" if out else result)
-    return 0 if result.held else BROKE
+    return 0 if result.held else CONTRADICTED
 
 
 @commands.command()
@@ -225,22 +239,21 @@ def verify(path: Path) -> None:
 @plan_options()
 def recalibrate(files: list[str], plan: Path, method: str, out: Path, **options: Any) -> None:
     """Compare repairs on held-out cases, and save the winning map."""
-    sources = loading(files)
     from . import recalibration
     from .show.progress import progress
 
     with progress("Trying each repair"):
-        fitted = recalibration.recalibrate(sources, plan, method=method, **given(options))
+        fitted = recalibration.recalibrate(expanded(files), plan, method=method, **given(options))
     if out:
         fitted.save(out)
-    print(f"{fitted} Saved as {out}." if out else fitted)
+    print(f"{fitted}\n\nThe map is saved as {out}" if out else fitted)
 
 
 @commands.command()
 @click.argument("repair", type=PATH, metavar="MAP")
 @click.argument("file", type=PATH)
 @option("--out", type=PATH, metavar="CSV", help="Default: standard output.")
-@plan_options("probability", "odds", "by", "scale", "sheet")
+@plan_options("probability", "odds", "by", *MAY_DIFFER)
 def apply(repair: Path, file: Path, out: Path, **options: Any) -> None:
     """Apply a saved map to new probabilities, and write the rows as CSV."""
     from .recalibration import Recalibration

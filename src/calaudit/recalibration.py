@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,20 +11,22 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .arrays import probabilities, same_length
-from .auditing import PlanSource, resolve_plan, takes_plan_options
+from .auditing import takes_plan_options
 from .errors import InputError
 from .extras import holdout, repairs
+from .reading.arguments import PlanSource, chance_of_yes, read_arguments
 from .reading.cases import read_cases
 from .reading.files import json_text, read_bytes, write_new
-from .reading.forecasts import read_forecasts
-from .reading.outcomes import sums_to_one
-from .reading.plan import AuditPlan
+from .reading.later import read_forecasts
+from .reading.plan import AuditPlan, Decisions
+from .reading.schema import sums_to_one
 from .reading.strata import ALL, known_strata
 from .reading.tables import Source
 from .show import terminal
 
-FORMAT = 2  # Format 1 is the same, but that its plan has no scale and no cuts.
-READING = ("probability", "odds", "classes", "scale")  # How to read new probabilities.
+# Format 2 has no record of the decisions, which are in its plan. Format 1 has none at all.
+FORMAT = 3
+READING = ("probability", "odds", "classes", "encoding")  # The options that new probabilities need.
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,20 @@ class Recalibration:
     method: str
     maps: dict[str, repairs.Parameters | None]
     plan: AuditPlan
+    decided: Decisions  # How the cases were read, so that a new file is read in the same way.
     scores: pd.DataFrame = field(compare=False)
+    examples: pd.DataFrame | None = field(default=None, compare=False)  # A saved map has none.
 
     def __str__(self) -> str:
-        return terminal.repair_summary(self.scores, self.method, bool(self.plan.by))
+        return terminal.repair_summary(self.scores, self.method, bool(self.plan.by), self.examples)
 
     def apply(self, *, probability: ArrayLike, by: ArrayLike | None = None) -> np.ndarray:
         """Repair new probabilities.
 
         Parameters
         ----------
-        probability : from 0 to 1. With classes, one column for each.
+        probability : from 0 to 1. With classes, one column for each. Without, the two columns of
+            scikit-learn's `predict_proba` will do, and the second comes back repaired.
         by : each case's condition, where the map was fitted by condition.
 
         Examples
@@ -55,36 +60,47 @@ class Recalibration:
         >>> repair.apply(probability=[0.65, 0.65], by=["dry", "wet"])
         """
         classes = len(self.plan.split("classes"))
-        p = probabilities(probability, ndim=2 if classes else 1)
+        p = (
+            probabilities(probability, ndim=2)
+            if classes
+            else probabilities(chance_of_yes(probability))
+        )
         if classes and (p.shape[1] != classes or not sums_to_one(p).all()):
             raise InputError(f"Each row must hold {classes} probabilities that sum to 1.")
         stratum = np.zeros(len(p), dtype=np.intp)
         if self.plan.by:
             if by is None:
                 raise InputError(f"This map needs each case's {' / '.join(self.plan.by)}, as by=.")
-            stratum = known_strata(by, self.plan, list(self.maps))
+            stratum = known_strata(by, self.decided.added_to(self.plan), list(self.maps))
             same_length(probability=p, by=stratum)
             if np.any(stratum < 0):
                 raise self._not_fitted(np.asarray(by)[stratum.argmin()])
         return self._repaired(p, stratum)
 
     def apply_to(self, source: Source, **options: Any) -> pd.DataFrame:
-        """A file's or DataFrame's rows as they are, with the repaired probabilities added.
+        """Give a file's or DataFrame's rows as they are, with the repaired probabilities added.
 
         Parameters
         ----------
         source : a path or a DataFrame, which is read as the map's own cases were.
-        options : `probability`, `odds`, `by`, `scale` or `sheet`, where this file differs.
+        options : `probability`, `odds`, `by`, `scale`, `prices`, `sheet` or `encoding`, where this
+            file differs.
 
         Examples
         --------
         >>> repair.apply_to("next-week.csv")["recalibrated"]
         """
-        new = read_forecasts(source, resolve_plan(self.plan, options)[0])
+        by = read_arguments(source, self.plan, options).plan.by if self.plan.by else ()
+        cuts = {
+            new: self.decided.cuts.get(old, []) for new, old in zip(by, self.plan.by, strict=False)
+        }
+        decided = replace(self.decided, cuts=cuts)
+        new = read_forecasts(source, self.plan, decided, options, with_outcomes=False)
         p, given, table = new.probability, new.given, new.table
-        stratum = new.strata(list(self.maps), None if self.plan.by else ())
+        stratum = new.strata(list(self.maps), by)
         if np.any(unknown := given & (stratum < 0)):
-            raise self._not_fitted(new.stratum[unknown.argmax()])
+            own, labels = new.labels(by)
+            raise self._not_fitted(labels[own[unknown.argmax()]])
         repaired = np.full(p.shape, np.nan)
         repaired[given] = self._repaired(p[given], stratum[given])
         classes = self.plan.split("classes")
@@ -94,27 +110,34 @@ class Recalibration:
         return table.frame.assign(**dict(zip(names, repaired.reshape(len(p), -1).T, strict=True)))
 
     def save(self, path: str | Path) -> None:
+        """Write the map as JSON. A different file of that name is never replaced."""
         stored = {
             "format": FORMAT,
             "calaudit": "recalibration",
             "method": self.method,
             "maps": self.maps,
             "plan": self.plan.options(),
+            "decided": asdict(self.decided),
             "scores": self.scores.to_dict("records"),
         }
         write_new(Path(path), json_text(stored))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read a map that this release, or an earlier one, saved."""
         data = read_bytes(Path(path))
         try:
             stored = json.loads(data)
-            if stored["format"] not in (1, FORMAT) or stored["method"] not in repairs.METHODS:
+            if stored["format"] not in (1, 2, FORMAT) or stored["method"] not in repairs.METHODS:
                 raise ValueError
             for found in filter(None, stored["maps"].values()):
                 probabilities(repairs.apply(stored["method"], found, np.array([0.1, 0.9])))
             plan = AuditPlan.from_options(stored["plan"])
-            return cls(stored["method"], stored["maps"], plan, pd.DataFrame(stored["scores"]))
+            decided = Decisions.from_stored(stored.get("decided"), plan)
+            plan = replace(plan, scale=None, cuts=())
+            return cls(
+                stored["method"], stored["maps"], plan, decided, pd.DataFrame(stored["scores"])
+            )
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
                 f"{path} is not a recalibration map that this calaudit reads."
@@ -133,7 +156,7 @@ class Recalibration:
 
 @takes_plan_options
 def recalibrate(
-    source: Source | Sequence[Source],
+    source: Source | Sequence[Source] | None = None,
     plan: PlanSource = None,
     *,
     method: str | None = None,
@@ -145,20 +168,21 @@ def recalibrate(
 
     Parameters
     ----------
-    source, plan, options : as for `audit`.
+    source, plan, options : as for `audit`. With no source, give arrays by keyword.
     method : "temperature", "platt" or "isotonic". This overrides the choice, and fits that
         method for each condition in `by`.
 
     Examples
     --------
     >>> repair = calaudit.recalibrate("forecasts.csv", by="condition")
+    >>> repair = calaudit.recalibrate(probability=model.predict_proba(X), outcome=y)
     >>> repair.save("map.json")
     """
-    plan, _, _ = resolve_plan(plan, options)
-    allowed = repairs.METHODS[:2] if plan.classes else repairs.METHODS
+    source, plan, _, departures = read_arguments(source, plan, options)
+    allowed = repairs.METHODS_FOR_CLASSES if plan.classes else repairs.METHODS
     if method not in (None, *allowed):
         raise InputError(f"method must be one of {', '.join(allowed)}, not {method!r}.")
-    cases = read_cases(source, plan)
+    cases = read_cases(source, plan, typed_where="where" in departures)
     trial = holdout.trial(
         cases.probability, cases.outcome, cases.stratum, cases.time, cases.cluster
     )
@@ -169,12 +193,14 @@ def recalibrate(
     stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
     fitted = repairs.fit_each(method, cases.probability, cases.outcome, stratum)
     labels = cases.labels if by_condition else [ALL]
-    reading = AuditPlan(**{name: getattr(cases.plan, name) for name in READING})
-    if by_condition:
-        reading = replace(reading, by=plan.by, cuts=cases.plan.cuts_for(plan.by))
+    maps = {label: fitted.get(number) for number, label in enumerate(labels)}
+    by = plan.by if by_condition else ()
+    cuts = {name: cuts for name, cuts in cases.decided.cuts.items() if name in by}
     return Recalibration(
         method=method,
-        maps={label: fitted.get(s) for s, label in enumerate(labels)},
-        plan=reading,
+        maps=maps,
+        plan=AuditPlan(by=by, **{name: getattr(plan, name) for name in READING}),
+        decided=replace(cases.decided, cuts=cuts, dates=None, cluster=[]),
         scores=trial.scores,
+        examples=repairs.examples(method, maps, cases.probability),
     )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from .reading.audited import Audited
 from .reading.cases import Cases
+from .reading.later import Audited
 from .reading.plan import AuditPlan
 from .reading.stored import FORMAT, METHOD, plain
 from .reading.tables import Origin
@@ -57,11 +57,7 @@ class Findings:
 
     def to_dict(self) -> dict[str, Any]:
         """The audit as strict JSON data. A value that is undefined or infinite is None."""
-        plan = {
-            "locked_and_followed": self.plan_followed,
-            "options": self.plan.options(),
-            "as_read": self.cases.plan.options(),
-        }
+        plan = {"locked_and_followed": self.plan_followed, **self.cases.how_read()}
         return plain(
             {
                 "format": FORMAT,

@@ -99,8 +99,8 @@ def test_the_later_log_breaks_the_first_years_domain(solve, home, monkeypatch):
     monkeypatch.chdir(home)
     got = solve("3-your-own-forecasts")
     assert got["first_year"].view.domain.supported
-    assert not calaudit.check("example-report", got["later_log"]).held
-    assert calaudit.check("example-report", forecaster(600, seed=2)).held
+    assert not calaudit.check("example-report", got["second_year"], all_new=True).held
+    assert calaudit.check("example-report", forecaster(600, seed=2), all_new=True).held
 
 
 def test_repairs(solve):

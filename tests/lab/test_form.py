@@ -1,30 +1,30 @@
 """The form of notebook 3."""
 
 import io
-import re
-from contextlib import suppress
+import sys
+from dataclasses import fields
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from support import ROOT
 
-from calaudit.lab import transfer
-from calaudit.lab.transfer import OwnAudit
-from calaudit.reading.loading import Upload
+import calaudit
+from calaudit.lab.form import AuditForm
+from calaudit.show import report
 
 INPUTS = ROOT / "tests/inputs"
-LOG = "question,probability,outcome,sky\na,0.9,yes,dry\nb,0.2,no,wet\nc,0.7,yes,dry\nd,0.6,no,wet\n"
+LOG = (
+    b"question,probability,outcome,sky\na,0.9,yes,dry\nb,0.2,no,wet\nc,0.7,yes,dry\nd,0.6,no,wet\n"
+)
 
 
 @pytest.fixture
-def form(monkeypatch):
-    monkeypatch.setattr(transfer, "notebook_html", lambda result: "drawn")
-    return OwnAudit()
-
-
-def upload(form, text, name="log.csv"):
-    form.load(Upload(name, text if isinstance(text, bytes) else text.encode()))
+def form(monkeypatch, home):
+    monkeypatch.chdir(home)
+    monkeypatch.setattr(report, "notebook_html", lambda result: f"{len(result.cases)} cases")
+    return AuditForm()
 
 
 def choose(form, **values):
@@ -33,87 +33,97 @@ def choose(form, **values):
     form.run.click()
 
 
-def in_sight(form):
-    return {name for name, box in form.fields.items() if box in form.main.children}
+def test_every_option_has_a_field_and_a_blank_form_declares_nothing(form):
+    assert list(form.fields) == [item.name for item in fields(calaudit.AuditPlan)]
+    form.receive("log.csv", LOG)
+    form.run.click()
+    assert form.result.plan == calaudit.AuditPlan()
 
 
-def test_a_mended_file_keeps_its_choices_and_another_inherits_none(form):
-    upload(form, LOG.replace("0.7", "7"))
-    choose(form, success="no", by=["sky"])
-    assert "row 4" in form.shown.value and "“Scale”" in form.shown.value
-    assert "--" not in form.shown.value and {"scale", "success"} <= in_sight(form)
-    upload(form, LOG.replace("0.7", "0,7"))  # Worse: now it cannot be read at all.
+def test_what_is_shown_belongs_to_the_present_file_and_choices(form):
+    form.receive("log.csv", LOG)
+    for name, value in {
+        "by": ("sky",),
+        "tolerance": "0,05",
+        "limits": "Mine.\n",
+        "bins": "4",
+    }.items():
+        form.run.click()
+        assert "4 cases" in form.shown.value
+        form.fields[name].value = value
+        assert form.result is None and not form.shown.value
+    Path("log.csv").write_bytes(LOG + b"<e>,0.5,no,dry\n")
     form.run.click()
-    assert form.result is None and "row 4" in form.preview.value
-    upload(form, LOG, "log (1).csv")
-    form.run.click()
+    assert "&lt;e&gt;" in form.preview.value and "5 cases" in form.shown.value
+    assert form.result.plan == calaudit.AuditPlan(by="sky", tolerance=0.05, limits="Mine.", bins=4)
+    assert form.more.get_title(0) == "More options (in use: bins)"
+    choose(form, bins="many")
+    assert form.result is None and "bins must be a whole number" in form.shown.value
+
+
+def test_an_upload_is_kept_and_replaces_no_other_file(form):
+    form.receive("log.csv", LOG.replace(b"0.7", b"7"))
+    choose(form, success="no", by=("sky",))
+    assert "row 4" in form.shown.value and "field of this form" in form.shown.value
+    for _ in range(2):
+        form.receive("log.csv", LOG)
+        assert form.file.value == "log-2.csv" and "different log.csv" in form.preview.value
+    assert b",7," in Path("log.csv").read_bytes() and Path("log-2.csv").read_bytes() == LOG
+    form.run.click()  # The mended file keeps its choices.
     assert list(form.result.cases.outcome) == [0, 1, 0, 1] and form.result.plan.by == ("sky",)
-    upload(form, LOG.replace("0.", "0.1"), "other.csv")
-    form.run.click()
-    assert list(form.result.cases.outcome) == [1, 0, 1, 0] and form.result.plan.options() == {}
+    form.receive("other.csv", b"chance,won\n0.9,1\n0.2,0\n")
+    assert form.options() == {"probability": "chance", "outcome": "won"}
 
 
-def test_a_bad_cell_does_not_become_the_header(form):
-    rows = [f"{n},0.{n % 9 + 1},{n % 2}" for n in range(30)]
-    rows[21] = "twenty-one,about half,outcome"
-    upload(form, "My log\n\n#,p,y\n" + "\n".join(rows))
-    assert "30 rows, below the header in row 3" in form.preview.value
-    assert form.fields["outcome"].options == ("", "#", "p", "y")
+def test_classes_take_a_column_each_in_their_order(form):
+    form.file.value = str(INPUTS / "half-precision.csv")
+    form.fields["classes"].value = "fox, cat, dog"
+    for place, name in enumerate(["fox", "cat", "dog"]):
+        form.fields["probability"].children[place].value = name
+    choose(form, outcome=("label",))
+    assert list(form.result.views) == ["top-label", "fox", "cat", "dog"]
+    assert [box.value for box in form.fields["probability"].children] == ["fox", "cat", "dog"]
 
 
-def test_the_sheet_is_shown_and_can_be_changed(form):
-    frame, data = pd.read_csv(io.StringIO(LOG)), io.BytesIO()
+def test_a_sheet_prices_and_a_second_file_can_be_chosen(form):
+    frame, data = pd.read_csv(io.BytesIO(LOG)), io.BytesIO()
     with pd.ExcelWriter(data) as book:
         frame.to_excel(book, sheet_name="2025", index=False)
-        frame[:2].to_excel(book, sheet_name="<2026>", index=False)
-    upload(form, data.getvalue(), "log.xlsx")
-    assert "Choose one with “Worksheet”" in form.preview.value and "sheet" in in_sight(form)
-    choose(form, sheet="<2026>")
-    assert "2 rows on the sheet “&lt;2026&gt;”" in form.preview.value
+        frame[:2].to_excel(book, sheet_name="2026", index=False)
+    form.receive("log.xlsx", data.getvalue())
+    assert "--sheet" in form.preview.value
+    choose(form, sheet="2026")
     assert form.result.rows["used"] == 2
-
-
-@pytest.mark.parametrize(
-    ("name", "offered"),
-    [
-        ("bets-american.csv", {"odds", "reference_odds", "success", "failure", "void", "time"}),
-        ("two-forecasters.csv", {"id", "keep", "time", "cluster", "where"}),
-        ("counts-long.csv", {"count"}),
-        ("two-files-forecasts.csv", {"outcomes", "id"}),
-        ("constructor.csv", set()),
-    ],
-)
-def test_it_offers_what_the_file_calls_for(form, name, offered):
-    form.load(INPUTS / name)
-    assert in_sight(form) == offered | {"event", "probability", "outcome", "by"}
-
-
-def test_prices_and_a_second_file_can_be_audited(form):
-    form.load(INPUTS / "bets-american.csv")
-    choose(form, odds="price", success="W")
+    form.file.value = str(INPUTS / "bets-american.csv")
+    choose(form, odds=("price",), probability=(), success="W")
     assert form.result.cases.probability[:2] == pytest.approx([0.6, 0.4])
-    form.load(INPUTS / "two-files-forecasts.csv")
-    choose(form, outcomes=str(INPUTS / "two-files-outcomes.csv"), id=["case"])
+    form.file.value = str(INPUTS / "two-files-forecasts.csv")
+    choose(form, outcomes=str(INPUTS / "two-files-outcomes.csv"), id=("case",))
     assert list(form.result.cases.outcome) == [1, 0, 0, 1, 0, 1]
 
 
-def test_no_reference_is_picked_and_saved_clears(form, tmp_path):
-    form.load(ROOT / "labs/forecast-log-synthetic-example.csv")
-    assert form.fields["by"].options == ("category",)
-    assert "reference" in in_sight(form) and not form.fields["reference"].value
-    form.saved.value = "Saved"
-    form.fields["void"].value = "tie"
-    assert not form.saved.value
-
-
-def test_a_named_file_that_was_not_ready_is_read_when_audit_is_pressed(form, tmp_path):
-    form.name.value = str(tmp_path / "log.csv")
-    assert "no file" in form.preview.value
-    (tmp_path / "log.csv").write_text(LOG.replace("probability", "mine"), encoding="utf-8")
+def test_a_file_that_was_not_ready_is_read_when_audit_is_pressed(form):
+    form.file.value = "log.csv"
     form.run.click()
-    assert ">Choose the “Probability column”.<" in form.shown.value
-    choose(form, probability="mine")
+    assert "no file" in form.preview.value and form.result is None
+    Path("log.csv").write_bytes(LOG)
+    form.run.click()
     assert form.result.rows["used"] == 4
+
+
+def test_saving_again_says_where_the_earlier_report_went(form):
+    for content in (LOG, LOG + b"e,0.5,no,dry\n"):
+        Path("log.csv").write_bytes(content)
+        form.file.value = "log.csv"
+        form.save.click()
+    assert "earlier-1" in form.saved.value
+    assert calaudit.check("my-report/earlier-1", "log.csv").resolved == 1
+
+
+def test_on_colab_it_points_to_files_in_place_of_the_upload(monkeypatch):
+    monkeypatch.setitem(sys.modules, "google.colab", object())
+    (advice,) = AuditForm().upload.children
+    assert "<b>Files</b>" in advice.value
 
 
 def test_a_learner_uploads_audits_and_saves(page, kit, run_all, file):
@@ -123,25 +133,17 @@ def test_a_learner_uploads_audits_and_saves(page, kit, run_all, file):
         chooser.value.set_files(path)
 
     run_all("3-your-own-forecasts.ipynb")
-    expect(page.get_by_text("160 rows, below the header in row 1")).to_be_visible()
+    expect(page.get_by_text("example.csv begins like this")).to_be_visible()
+    pick(INPUTS / "european.csv")
+    expect(page.get_by_text("european.csv begins like this")).to_be_visible()
+    page.locator(".calaudit-by select").select_option("météo")
+    page.locator(".calaudit-limits textarea").fill("Only my own town.")
+    page.keep("form")
+    page.get_by_role("button", name="Save the report").click()
+    expect(page.get_by_text("Open it from the file browser")).to_be_visible()
+    page.keep("form-saved")
+    statement = (kit / "my-report/statement.md").read_text(encoding="utf-8")
+    assert "Only my own town." in statement and "mouillé" in statement
+    assert (kit / "european.csv").read_bytes() == (INPUTS / "european.csv").read_bytes()
     pick(file("probability,outcome\n" + "0.5,1\n" * 2_000_000, "large.csv"))
     expect(page.get_by_text("large.csv is over 10 MB")).to_be_visible()
-    for _ in range(30):  # That upload cut the connection. A press is lost until it is back.
-        page.get_by_role("button", name="Audit", exact=True).click()
-        with suppress(AssertionError):
-            expect(page.get_by_text("No file is open")).to_be_visible(timeout=2000)
-            break
-    else:
-        pytest.fail("The form never answered after the large upload.")
-    page.keep("too-large")
-    pick(INPUTS / "european.csv")
-    expect(page.get_by_text("european.csv: 3 rows")).to_be_visible()
-    page.get_by_label("Conditions").select_option("météo")
-    page.keep("form")
-    page.get_by_role("button", name="Audit", exact=True).click()
-    expect(page.get_by_alt_text(re.compile("Verdict map.*mouillé"))).to_be_visible()
-    page.get_by_label("My own limits").fill("Only my own town.")
-    page.get_by_role("button", name="Save the report").click()
-    expect(page.get_by_text("Find it in the file browser")).to_be_visible()
-    page.keep("transfer")
-    assert "Only my own town." in (kit / "my-report/statement.md").read_text(encoding="utf-8")

@@ -39,6 +39,9 @@ def table(values):
         (np.float16([0.1, 0.3]), ["0.1", "0.3"]),
         (pd.Categorical(["hi", "lo"], ["lo", "mid", "hi"], ordered=True), ["lo", "hi"]),
         ([1.23e17], ["123000000000000000"]),
+        (["Feb", "JANUARY", "May", None, "Sept"], ["JANUARY", "Feb", "May", "Sept", "(blank)"]),
+        (["Sun", "Tues", "Fri"], ["Tues", "Fri", "Sun"]),
+        (["May", "June", "Ann"], ["Ann", "June", "May"]),
         ([True, False], ["False", "True"]),
     ],
 )
@@ -93,4 +96,36 @@ def test_bands_hold_their_lower_end(read, refused):
     ],
 )
 def test_many_numbers_are_cut_at_rounded_quartiles(values, cuts, read):
-    assert read(table(values), by="x").plan.cuts == read(table(values), each="x").plan.cuts == cuts
+    for cases in (read(table(values), by="x"), read(table(values), each="x")):
+        assert cases.as_read.cuts == cuts and cases.plan.cuts == ()
+
+
+def test_one_column_can_have_several_roles(read):
+    frame = table(["2026-01-02", "2026-01-01"]).assign(probability=["20%", "80%"])
+    cases = read(frame, id="x", time="x", by="x", each="probability")
+    assert list(cases.stratum) == [1, 0] and cases.time[0] - cases.time[1] == 24 * 3600
+    assert list(cases.probability) == [0.2, 0.8] and cases.each["probability"][1] == ["20%", "80%"]
+
+
+@pytest.mark.parametrize("written", [[0.2, 0.3, 0.6], [20, 30, 60], ["20%", 0.3, "60%"]])
+def test_a_percentage_in_a_rule_is_a_share(written, read):
+    frame = table(written).assign(probability=written)
+    for name in ("probability", "x"):
+        assert list(read(frame, where=f"{name}<30%").probability) == [0.2]
+        assert list(read(frame, where=f"{name}<=30%").probability) == [0.2, 0.3]
+    assert list(read(frame, outcome="x", success="> 30%").outcome) == [0, 0, 1]
+
+
+def test_a_rule_that_could_mean_two_things_is_refused(read, refused):
+    percent = table([1, 2]).assign(probability=[20, 60])
+    assert "0.3% or 30%" in refused(percent, where="probability>0.3")
+    assert len(read(percent, where="probability>30")) == 1
+    assert "whole date" in refused(table(["2024-01-05", "2024-02-05"]), where="x>2024-01")
+    assert len(read(table(["2024-01", "2024-02"]), where="x>2024-01")) == 1
+
+
+def test_a_label_that_no_row_has_is_allowed_only_in_a_plan():
+    frame = table(["a", "b", "c"])
+    with pytest.raises(calaudit.InputError, match="'a,b' in column x. It has 'a', 'b' and 'c'"):
+        calaudit.audit(frame, where="x!=a,b")
+    assert calaudit.audit(frame, calaudit.AuditPlan(where="x!=d")).rows["used"] == 3

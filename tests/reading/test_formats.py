@@ -14,9 +14,10 @@ from pytest import approx
 from support import ROOT
 
 import calaudit
-from calaudit.reading import delimited
 
+WORDS_AND_VERDICTS = {"verdicts", "opens_with", "says", "never_says"}  # These are tested elsewhere.
 CASES = json.loads((ROOT / "tests/inputs/cases.json").read_text(encoding="utf-8"))
+CASES = [case for case in CASES if case.keys() - {"file", "args", *WORDS_AND_VERDICTS}]
 CLEAN = "question,probability,outcome,sky\nA,0.25,1,été\nB,0.8,0,été\nC,0.5,1,wet\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN))
 
@@ -41,9 +42,10 @@ def test_hard_cases(case, cli, audit_json, monkeypatch):
         "used": result["rows"]["used"],
         "counts": [row["n"] for row in view["aggregate"]["bins"]],
         "strata": len(view["strata"]),
+        "clusters": (result["dependence"] or {"clusters": 0})["clusters"],
         "labels": [label.lower() for label in view["strata"]],
     }
-    for name in case.keys() - {"file", "args", "view"}:
+    for name in case.keys() - {"file", "args", "view", *WORDS_AND_VERDICTS}:
         assert found[name] == approx(case[name], abs=5e-5)
 
 
@@ -122,14 +124,19 @@ def test_two_sheets_need_a_choice(tmp_path, refused):
         ('q,probability,outcome\n"a,0.7,1\n"b",0.2,0\n', "row 2, opens a quote"),
         ("probability,OUTCOME,Outcome \n0.7,1,0\n", "2 columns"),
         ("probabilty,outcome\n0.7,1\n", "Did you mean 'probabilty'"),
-        ("probability,outcome\n0.2,1\n70,1\n0.5,0\n", "row 3, column probability: '70' is below"),
+        ("probability,outcome\n0.2,1\n70,1\n0.5,0\n", "row 3, column probability: '70' is not a"),
         ("probability,outcome\n0,1\n1,1\n11,0\n", "--scale"),
-        ("probability,outcome\n20,1\n700,1\n", "above 100%"),
+        ("probability,outcome\n20,1\n700,1\n", "'700' is not a probability"),
         ("probability (%),outcome\n0.7,1\n", "--scale"),
         ("probability,outcome\n70%,1\n1,1\n", "1% or 100%"),
         ("probability,outcome\nabout 0.7,1\ninf,1\n", "2 faults"),
         ("probability,outcome\n0.7,maybe\n", "'maybe' is not yes or no"),
         ("probability,outcome\n", "no rows"),
+        ("probability,outcome", "no rows"),
+        ("pred_label,confidence,outcome\n1,0.7,1\n0,0.6,0\n", "Did you mean 'confidence'"),
+        ("pred_label,mine,outcome\n1,0.7,1\n0,0.6,0\n", "Did you mean 'mine'"),
+        ("pred_label,outcome\n1,1\n0,0\n", "'probability'. Name yours"),
+        ('"A\ntitle"\n\nprobability,outcome\n0.5,1\n\n0.5\n2,1\n', "row 7, column probability"),
         ("", "empty"),
     ],
 )
@@ -146,28 +153,29 @@ def test_limits_are_refused_before_the_work(file, refused):
     many = pd.DataFrame({"probability": 0.5, "outcome": 1, "who": [f"w{n}" for n in range(51)]})
     assert "51 levels" in refused(many, by="who")
     os.truncate(path := file(""), 500_000_001)
-    assert "limit" in refused(path)
+    assert "is over 500 MB, the limit" in refused(path)
+    os.truncate(path := file("", "a.xlsx"), 50_000_001)
+    assert "is over 50 MB, the limit" in refused(path)
 
 
 @pytest.mark.parametrize(
-    ("encoding", "labels"),
+    ("encoding", "labels", "named"),
     [
-        ("cp932", ["晴れ", "雨"]), ("gbk", ["下雨", "晴天"]), ("big5", ["下雨", "晴天"]),
-        ("cp949", ["맑음", "비"]), ("cp1251", ["дождь", "сухо"]), ("cp1252", ["año", "it’s"]),
-        ("cp1252", ["città", "mare"]), ("utf-8", ["a", "🙂"]),
+        ("cp1252", ["año", "it’s"], False), ("cp1252", ["Oslo", "Tromsø"], False),
+        ("utf-8", ["a", "🙂"], False), ("utf-16", ["下雨", "晴天"], False),
+        ("gbk", ["下雨", "晴天"], True), ("cp1251", ["дождь", "сухо"], True),
+        ("utf-16-le", ["dry", "wet"], True),
     ],
 )  # fmt: skip
-def test_labels_survive_excels_encodings(encoding, labels, file, read):
-    if chardet.__version__.startswith("5.") and encoding != "utf-8":
-        pytest.skip("chardet 5 needs more text than two labels")
+def test_labels_survive_excels_encodings(encoding, labels, named, file, read):
     text = "probability,outcome,sky\r\n" + "0.2,0,{}\r\n0.8,1,{}\r\n".format(*labels) * 20
-    assert read(file(text.encode(encoding)), by="sky").labels == labels
+    options = {"encoding": encoding} if named else {}
+    assert read(file(text.encode(encoding)), by="sky", **options).labels == labels
 
 
-def test_the_quick_reader_agrees_with_the_plain_one(file, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE", 0)
-    for name, content in SAVED.items():
-        assert findings(file(content)) == findings(FRAME), name
+def test_a_wrong_encoding_is_refused(file, refused):
+    for encoding in ("ascii", "klingon"):
+        assert f"--encoding {encoding}" in refused(file(CLEAN), encoding=encoding)
 
 
 def test_no_data_row_is_taken_for_a_title(file, read, refused):

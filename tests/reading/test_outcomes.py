@@ -70,7 +70,7 @@ def test_pushes_are_void_and_slips_are_refused(read, refused):
 
 
 def test_a_typo_is_not_taken_for_the_success(refused):
-    assert "slip for 'yes'" in refused(results(*["yes", "no"] * 5, "yse"), success="yse")
+    assert "'yse' may be a slip" in refused(results(*["yes", "no"] * 5, "yse"), success="yse")
 
 
 def test_a_label_that_is_also_picked_is_not_void(read):
@@ -114,13 +114,49 @@ def test_counts_give_what_the_rows_written_out_would(read):
     [
         (6, 5, "up to n"),
         (1, 2.5, "whole"),
-        (1, -1, "below 0"),
+        (1, -1, "0 or more"),
         (1, None, "blank"),
         (3, 1e9, "limit"),
+        (0.3, 5, "a rate"),
+        ("50%", 15, "a rate"),
+        ("150%", 2, "a rate"),
     ],
 )
 def test_impossible_counts_are_refused(outcome, n, said, refused):
     assert said in refused(results(outcome, 0, n=[n, 4]), count="n")
+
+
+@pytest.mark.parametrize(
+    ("header", "rates"),
+    [
+        ("outcome", ["50%", "1.25%", "33%", "0%"]),
+        ("outcome", [0.5, 0.0125, 0.333, 0]),
+        ("outcome", ["0,5", "0,0125", "0,33", "no"]),
+        ("outcome (%)", [50, 1.25, 33.3, 0]),
+    ],
+)
+def test_a_rate_gives_the_number_that_happened(header, rates, read):
+    frame = pd.DataFrame({"probability": 0.2, header: rates, "n": [200, 800, 3, 10]})
+    assert list(read(frame, count="n").table.groupby("row").outcome.sum()) == [100, 10, 1, 0]
+
+
+def test_the_success_may_be_one_beside_another_number(read, refused):
+    assert list(read(results(-1, 1, 1), success=1).outcome) == [0, 1, 1]
+    assert list(read(results(2, 1, 2), success=1).outcome) == [0, 1, 0]
+    assert "'-1'" in refused(results(-1, 1, 0), success=1)
+
+
+def test_class_probabilities_are_rescaled_to_sum_to_one(read):
+    frame = pd.DataFrame({"a": [0.33, 0.51], "b": [0.33, 0.25], "c": [0.33, 0.25], "outcome": "a"})
+    cases = read(frame, classes="a,b,c", probability="a,b,c")
+    assert cases.probability == approx(np.array([[1 / 3] * 3, [51 / 101, 25 / 101, 25 / 101]]))
+
+
+def test_only_a_real_conflict_in_an_audited_case_is_refused(file, read, refused):
+    forecasts = file("id,probability,kind\n1,0.1,a\n2,0.2,a\n3,0.3,b\n")
+    second = file("id,outcome\n1,1\n1,yes\n2,no\n2,\n3,0\n3,1\n", "results.csv")
+    assert list(read(forecasts, id="id", outcomes=second, where="kind=a").outcome) == [1, 0]
+    assert "rows 6 and 7" in refused(forecasts, id="id", outcomes=second)
 
 
 def test_a_count_of_one_event_is_not_taken_for_yes(refused):

@@ -67,7 +67,7 @@ def test_repeats_across_files_are_refused(file, refused):
 def test_times_are_read_to_the_second(form):
     seconds = np.random.default_rng(0).integers(10**9, 2 * 10**9, 300)
     written = pd.Series(pd.to_datetime(seconds, unit="s").strftime(form))
-    assert list(times(written, None)[0].value) == list(seconds)
+    assert list(times(written, None).value) == list(seconds)
 
 
 def test_each_file_may_hold_a_note(file, read):
@@ -81,7 +81,7 @@ def test_a_multiple_choice_question_takes_two_ids(file, read, refused):
         "title,option,probability,outcome\nRain?,,0.2,NO\nRain?,,0.1,NO\n"
         "Who?,A,0.6,YES\nWho?,B,0.4,NO\nWho?,A,0.7,YES\n"
     )
-    assert "If option tells" in refused(path, id="title", keep="last")
+    assert "a second --id" in refused(path, id="title", keep="last")
     assert list(read(path, id=["title", "option"], keep="last").probability) == [0.1, 0.4, 0.7]
     assert "rows 3" not in (said := refused(path, id=["title", "option"])) and "row 6" in said
 

@@ -18,8 +18,26 @@ def test_the_scale_is_decided_once_for_all_files(file, read, refused):
     header = "probability,outcome\n"
     large, ones = file(header + "70,1\n"), file(header + "1,0\n" * 9, "b.csv")
     cases = read([ones, large])
-    assert cases.probability.max() == 0.7 and cases.plan.scale == "percent"
-    assert "forecasts.csv has" in refused([large, file(header + "0.7,1\n", "c.csv")])
+    assert cases.probability.max() == 0.7 and cases.decided.scale == "percent"
+    assert cases.plan.scale is None
+    said = refused([large, file(header + "0.7,1\n", "c.csv")])
+    assert "forecasts.csv has percentages, but c.csv seems to have probabilities from 0" in said
+
+
+@pytest.mark.parametrize("ratings", [[7, 8, 9, 10, 6, 7], [0, 1, 1, 2], [7]])
+def test_small_whole_numbers_need_a_scale(ratings, read, refused):
+    frame = pd.DataFrame({"probability": ratings, "outcome": 1})
+    assert "--scale ten or --scale percent" in refused(frame)
+    assert read(frame, scale="ten").probability == approx(np.array(ratings) / 10)
+    assert read(frame, scale="percent").probability == approx(np.array(ratings) / 100)
+
+
+def test_files_with_different_kinds_of_prices_are_refused(file, read, refused):
+    files = [file("price,outcome\n150,1\n300,0\n"), file("price,outcome\n2.5,1\n", "b.csv")]
+    assert "American prices, but b.csv seems to have decimal" in refused(files, odds="price")
+    assert read(files, odds="price", prices="decimal").probability == approx(
+        [1 / 150, 1 / 300, 0.4]
+    )
 
 
 @pytest.mark.parametrize(

@@ -72,9 +72,9 @@ def validate(table: pd.DataFrame) -> None:
     try:
         read_cases(table, plan())
     except InputError as error:
-        lines = str(error).splitlines()
-        faults = [line.partition(". ")[0] for line in lines]  # Without the advice on flags.
-        print("Refused:", "\n".join(faults))
+        first, *rest = str(error).splitlines()
+        faults = [line for line in rest if line.startswith(" ")]  # Without the advice on flags.
+        print("Refused:", "\n".join([first, *faults]))
     else:
         print(f"All {len(table):,} rows pass the schema.")
 

@@ -139,7 +139,7 @@ def make_domain(evidence: Evidence, misses: list[Miss], plan: AuditPlan) -> Doma
         for word, own in ranges_of(evidence, parts, parts.label, misses).items():
             ranges[word] += own
     labels = [parts.label for parts in evidence.strata]
-    absent = np.array(plan.levels)[~cells.among(cells.keys(plan.levels), labels)]
+    absent = np.array(plan.levels)[~cells.among(plan.levels, labels)]
     ranges[NO_EVIDENCE] += [Range(str(level), 0.0, 1.0, n=0) for level in absent]
     return Domain(
         supported=ranges[SUPPORTED],

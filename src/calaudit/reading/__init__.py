@@ -1,5 +1,9 @@
-"""From files to checked cases, in five steps.
+"""From files to cases. The data flows one way, and each step happens once:
 
-`tables` finds the cells of one file. `rows` joins the files. `columns` reads each of the plan's
-columns once, over all the rows. `schema` checks them. `cases` accounts for every row.
+    file -> table of text -> Pandera schema -> cases
+
+`formats` and `header` find the cells of one file, and `tables` joins the files. `parsing` gives
+each cell its meaning, with help from `cells`, `scale`, `times`, `event` and `strata`. `schema`
+judges the result. `selection` says which rows are cases, and `clusters` which of them hang
+together. `cases` calls these steps in turn, so start there. `later` reads a file for `check`.
 """

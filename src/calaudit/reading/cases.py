@@ -1,8 +1,8 @@
-"""Cases: the rows that the audit uses. Every other row is counted under a named reason."""
+"""Cases: the one tidy table that an audit works from, and the steps that lead to it."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,166 +10,180 @@ import pandas as pd
 
 from ..errors import InputError
 from . import cells
-from .clusters import Dependence, group_numbers, notice
-from .columns import Columns
-from .counts import case_count, expand
-from .event import UNKNOWN, UNRESOLVED, VOID, implied_failures
-from .numbers import numbers
-from .plan import AuditPlan
-from .repeats import repeats, shared_outcome
-from .rows import Rows, join, read_tables
-from .strata import strata_of, stratify
-from .tables import Origin, Source
-from .where import inside
+from .clusters import notice_repeats
+from .parsing import Parsed
+from .plan import AuditPlan, Decisions
+from .schema import Schema
+from .selection import select
+from .tables import Origin, Source, join, read_table
+from .where import refuse_unknown_labels
 
 
-class NothingResolved(InputError):
-    """No row has both a probability and an outcome."""
+def read_cases(
+    sources: Source | Sequence[Source], plan: AuditPlan, typed_where: bool = False
+) -> "Cases":
+    """Read files or frames under a plan, and give their cases.
+
+    A plan may name a label in `where` that no row has yet. If the rule was just typed, as a flag or
+    a keyword, that is more likely a slip, so with `typed_where` it is refused.
+    """
+    if isinstance(sources, str) or not isinstance(sources, Sequence):
+        sources = [sources]
+    if not sources:
+        raise InputError("Give at least one file.")
+    numeric = plan.split("probability") + plan.split("reference")
+    joined = join([read_table(source, plan, numeric) for source in sources], plan)
+    if typed_where:
+        refuse_unknown_labels(joined, plan.where)
+    return cases_of(Schema(plan).read(joined))
+
+
+def cases_of(parsed: Parsed) -> "Cases":
+    """Select the cases among checked rows, and mark those that hang together."""
+    table, excluded, unresolved, notes = select(parsed)
+    origins = [source.origin for source in parsed.joined.tables]
+    plan, decided = parsed.plan, parsed.decided
+    cases = Cases(
+        table,
+        plan,
+        decided,
+        excluded,
+        origins,
+        parsed.notes + notes,
+        unresolved,
+        parsed.time_is_date,
+    )
+    if plan.independent or (plan.count and not plan.cluster):
+        return cases
+
+    text = parsed.joined.frame
+    if not text.index.equals(table.index):
+        text = text.iloc[table.index]
+    clustered = _with_clusters(cases, text, plan.cluster or plan.id)
+    if plan.cluster or clustered.cluster is not None:
+        return clustered
+    read = [*plan.stated, *plan.rival, *plan.split("outcome"), *plan.compared]
+    others = text[[name for name in text if name not in read]]
+    noticed = notice_repeats(others, cases.probability, cases.outcome)
+    return _with_clusters(replace(cases, decided=replace(decided, cluster=noticed)), text, noticed)
+
+
+def _with_clusters(cases: "Cases", text: pd.DataFrame, names: Sequence[str]) -> "Cases":
+    if not names:
+        return cases
+    cluster = cells.group_numbers([cells.identities(text[name]) for name in names])
+    if cluster.max() + 1 == len(cluster):
+        return cases
+    return replace(cases, table=cases.table.assign(cluster=cluster))
 
 
 @dataclass(frozen=True)
-class Cases:
-    """With classes, the probabilities have a column for each, and the outcome is a number."""
+class Dependence:
+    """The columns by which cases hang together, and how many clusters they make."""
 
-    probability: np.ndarray
-    outcome: np.ndarray
-    stratum: np.ndarray
-    labels: list[str]
-    time: np.ndarray | None
-    reference: np.ndarray | None
-    row: pd.Index  # Each case's row among all those read, counted from 0.
-    unresolved: np.ndarray  # For each row read: is its outcome still to come?
-    checksums: list[int]  # Of the first rows read, so that they can be known again.
-    excluded: dict[str, int]
+    columns: list[str]
+    clusters: int
+    declared: bool  # They were named in the plan, and not merely noticed.
+
+
+@dataclass(frozen=True, repr=False)
+class Cases:
+    """The cases of an audit. Print `table` to see them. The properties give its columns as arrays.
+
+    The table has the columns probability, outcome and stratum, and also time, reference and cluster
+    where they apply. With classes it has "probability H" and so on, and with `each` it has "each
+    weekday". Its index is the row that each case came from, counted from 0 through all the files.
+    """
+
+    table: pd.DataFrame
+    plan: AuditPlan  # What the user declared.
+    decided: Decisions  # What was decided from the data.
+    excluded: dict[str, int]  # How many other cases were read, by the reason for leaving them out.
     origins: list[Origin]
     notes: list[str]
-    plan: AuditPlan  # With what was decided from the data written in, for reading a later file.
-    cluster: np.ndarray | None = None  # Each case's cluster, numbered from 0 with no gaps.
-    dependence: Dependence | None = None
-    # For each condition that is examined by itself: each case's stratum, and the labels.
-    each: dict[str, tuple[np.ndarray, list[str]]] = field(default_factory=dict)
+    unresolved: np.ndarray  # For each row that was read: is its outcome still to come?
+    time_is_date: bool
 
     def __len__(self) -> int:
-        return len(self.outcome)
+        return len(self.table)
 
+    def __repr__(self) -> str:
+        return repr(self.table)
 
-def read_cases(sources: Source | Sequence[Source], plan: AuditPlan) -> Cases:
-    cases = cases_of(join(read_tables(sources, plan), plan, plan.columns), plan, may_cut=True)
-    if implied_failures(plan) and not cases.outcome.any():
-        raise InputError(
-            f"No outcome is {plan.success!r}. {cases.notes[-1]} "
-            "If they are all failures, name them with --failure."
-        )
-    return cases
+    @cached_property
+    def probability(self) -> np.ndarray:
+        """The stated probabilities. With classes, there is a column for each."""
+        return self._probabilities("probability")
 
+    @cached_property
+    def outcome(self) -> np.ndarray:
+        """Whether the event happened or, with classes, the number of the class that did."""
+        column = self.table["outcome"]
+        return column.cat.codes.to_numpy(np.int16) if self.plan.classes else column.to_numpy()
 
-def cases_of(rows: Rows, plan: AuditPlan, may_cut: bool) -> Cases:
-    excluded: Counter[str] = Counter()
-    unresolved = np.zeros(len(rows), dtype=bool)
-    unstated = "no odds" if plan.odds else "no probability"
+    @cached_property
+    def stratum(self) -> np.ndarray:
+        """Each case's place in `labels`."""
+        return self.table["stratum"].cat.codes.to_numpy()
 
-    def exclude(reasons: dict[str, np.ndarray]) -> np.ndarray:
-        """Count each row under the first reason that it has, and return those that have none."""
-        used = np.ones(len(rows), dtype=bool)
-        for reason, chosen in reasons.items():
-            if chosen.any():
-                excluded[reason] += case_count(rows.frame, plan, chosen & used)
-                used &= ~chosen
-        if not used.any():
-            why = ", ".join(f"{count:,} {reason}" for reason, count in excluded.items())
-            raise NothingResolved(f"There is no resolved case to audit. The rows are: {why}.")
-        return used
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(self.table["stratum"].cat.categories)
 
-    if plan.where:
-        wanted, plan = inside(rows, plan)
-        rows = rows.only(exclude({f"outside {' and '.join(plan.where)}": ~wanted}))
-    if plan.id or plan.count:
-        rows = rows.only(exclude({unstated: _remarks(rows, plan)}))
+    @cached_property
+    def each(self) -> dict[str, tuple[np.ndarray, list[str]]]:
+        """For each condition that is examined by itself: each case's stratum, and the labels."""
+        columns = {name: self.table[f"each {name}"].cat for name in self.plan.each}
+        return {name: (c.codes.to_numpy(), list(c.categories)) for name, c in columns.items()}
 
-    columns = Columns(rows, plan)
-    probability = columns.probability()
-    reference = columns.reference(probability)
-    ids = columns.ids()
-    conditions = columns.conditions(may_cut)
-    time = columns.time(plan.time) if plan.time else None
-    sizes = columns.sizes(plan.count) if plan.count else None
-    outcome, happened = columns.outcome(), None
-    if sizes is not None and plan.counts_events:
-        happened = columns.happened(outcome, sizes, probability)
-        outcome[outcome == UNKNOWN] = 1
-    columns.check()
-    plan = columns.plan
+    @cached_property
+    def time(self) -> np.ndarray | None:
+        """Numbers that sort as the times do. A date is in seconds since 1970."""
+        return self.table["time"].to_numpy() if self.plan.time else None
 
-    missing = np.isnan(probability).any(axis=1) if plan.classes else np.isnan(probability)
-    reasons = {unstated: missing}
-    if plan.keep:
-        strata = [strata_of(column, name)[0] for name, column in conditions.items()]
-        case = group_numbers(ids)
-        place = group_numbers([case, *strata]) if strata else case
-        outcome = shared_outcome(outcome, case, place, rows, plan)
-        reasons["repeat of a case"] = repeats(place, time, ~missing, rows, plan)
-    reasons |= {"unresolved": outcome == UNRESOLVED, "void": outcome == VOID}
-    if sizes is not None:
-        reasons["a count of 0"] = sizes == 0
-    used = exclude(reasons)
-    unresolved[rows.frame.index[reasons["unresolved"]]] = True
+    @cached_property
+    def reference(self) -> np.ndarray | None:
+        """A rival's probabilities, which are NaN where it gave none."""
+        return self._probabilities("reference") if self.plan.rival else None
 
-    take: Any = slice(None) if used.all() else np.flatnonzero(used)
-    outcome = outcome[take]
-    if sizes is not None:
-        row, events = expand(sizes[take], None if happened is None else happened[take])
-        take, outcome = np.flatnonzero(used)[row], outcome[row] if events is None else events
-    probability = probability[take]
-    if plan.classes:
-        probability = probability / probability.sum(axis=1, keepdims=True)
-    stratum, labels = stratify({name: conditions[name][take] for name in plan.by}, len(outcome))
-    cluster, dependence = _clusters(rows, take, [codes[take] for codes in ids], outcome, plan)
-    if dependence and not dependence.declared:
-        plan = replace(plan, cluster=tuple(dependence.columns))
-    return Cases(
-        probability=probability,
-        outcome=outcome if plan.classes else outcome.astype(bool),
-        stratum=stratum,
-        labels=labels,
-        time=None if time is None else time[take],
-        reference=None if reference is None else reference[take],
-        row=rows.frame.index[take],
-        unresolved=unresolved,
-        checksums=rows.tables[0].checksums(most_cells=1000),
-        excluded=dict(+excluded),
-        origins=[table.origin for table in rows.tables],
-        notes=columns.notes,
-        plan=replace(plan, outcomes=None),
-        cluster=cluster,
-        dependence=dependence,
-        each={name: strata_of(conditions[name][take], name) for name in plan.each},
-    )
+    @cached_property
+    def cluster(self) -> np.ndarray | None:
+        """Each case's cluster, numbered from 0 with no gaps. None if the cases are independent."""
+        return self.table["cluster"].to_numpy() if "cluster" in self.table else None
 
+    @cached_property
+    def dependence(self) -> Dependence | None:
+        if self.cluster is None:
+            return None
+        columns = self.decided.cluster or list(self.plan.cluster or self.plan.id)
+        return Dependence(columns, int(self.cluster.max()) + 1, declared=not self.decided.cluster)
 
-def _remarks(rows: Rows, plan: AuditPlan) -> np.ndarray:
-    """The rows that have no forecast and no id or count either, such as a line of units."""
-    found = np.ones(len(rows), dtype=bool)
-    for name in [*plan.id[:1], *plan.split("count")]:
-        found &= cells.blank(rows[name])
-    for name in plan.stated:
-        read = numbers(rows[name][found])
-        found[found] = np.isnan(read.value) & ~read.unreadable
-    return found
+    @cached_property
+    def as_read(self) -> AuditPlan:
+        """A plan that spells out what was decided, such as the cuts that a domain needs."""
+        return replace(self.decided.added_to(self.plan), outcomes=None)
 
+    def how_read(self) -> dict[str, Any]:
+        """Give the plan and the decisions as a report stores them."""
+        return {
+            "options": self.plan.options(),
+            "as_read": self.as_read.options(),
+            "decided": asdict(self.decided),
+        }
 
-def _clusters(
-    rows: Rows, take: Any, ids: list[np.ndarray], outcome: np.ndarray, plan: AuditPlan
-) -> tuple[np.ndarray | None, Dependence | None]:
-    """The declared clusters, or those of the id, or any that are noticed."""
-    if plan.independent or (plan.count and not plan.cluster):
-        return None, None
-    if codes := [cells.identities(rows[name])[take] for name in plan.cluster] or ids:
-        group = group_numbers(codes)
-        if group.max() + 1 < len(group):
-            return group, Dependence(list(plan.cluster or plan.id), int(group.max()) + 1, True)
-    read = [*plan.stated, *plan.rival, *plan.split("outcome"), *plan.compared]
-    others = rows.frame[[name for name in rows.frame if name not in read]]
-    if not plan.cluster and (noticed := notice(others.iloc[take], outcome)):
-        names, group = noticed
-        return group, Dependence(names, int(group.max()) + 1, declared=False)
-    return None, None
+    def only(self, chosen: np.ndarray) -> "Cases":
+        """Take some of the cases, without the strata and clusters that this leaves empty."""
+        table = self.table[chosen].copy()
+        for name in ("stratum", *(f"each {name}" for name in self.plan.each)):
+            table[name] = table[name].cat.remove_unused_categories()
+        if "cluster" in table:
+            cluster, distinct = pd.factorize(table.pop("cluster"))
+            if len(distinct) < len(table):
+                table["cluster"] = cluster
+        return replace(self, table=table)
+
+    def _probabilities(self, name: str) -> np.ndarray:
+        if not self.plan.classes:
+            return self.table[name].to_numpy()
+        names = [f"{name} {label}" for label in self.plan.split("classes")]
+        return np.ascontiguousarray(self.table[names].to_numpy())

@@ -1,11 +1,12 @@
-"""What a cell means as a label, however it was typed."""
+"""What a cell means as a label or as a number, however it was typed."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,12 @@ DECIMAL = re.compile(r"(?:\+|(-))?(?=[.,]?[0-9])0*([0-9]*)(?:[.,]([0-9]+))?")
 MISSING = ("", "na", "n/a", "nan", "null")
 SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 NO_NUMBER = (*MISSING, "none", "-", "–", "—", *SHEET_ERRORS)
+YES, NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
+UNREADABLE = np.inf  # What a cell becomes if it should be a number and is not. No check passes it.
 
 
 def as_text(cell: object) -> str:
+    """Write a cell as text. The number 3.0 is "3", and a missing cell is ""."""
     if isinstance(cell, float | np.floating):
         if 1e16 <= float(cell) < 1e25:  # A long id, which Python would write as 1.2e+17.
             return np.format_float_positional(cell, trim="-")
@@ -32,7 +36,7 @@ def as_text(cell: object) -> str:
 
 
 def tidy(cell: object) -> str:
-    """A cell as text, in one Unicode form, without stray spaces or quotes. Missing is ""."""
+    """Write a cell as text in one Unicode form, without stray spaces or quotes."""
     text = as_text(cell)
     if not (text.isascii() and text.isprintable()):
         text = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", text))
@@ -43,7 +47,7 @@ def tidy(cell: object) -> str:
 
 
 def key(label: object) -> str:
-    """The form in which labels are compared. "Dry." is "dry", and 01 and 1.0 are 1."""
+    """Give the form in which labels are compared. "Dry." is "dry", and 01 and 1.0 are 1."""
     text = tidy(label).casefold()
     if text.endswith(".") and text[-2:-1] not in ("", "."):
         text = text[:-1]
@@ -56,12 +60,12 @@ def key(label: object) -> str:
 
 
 def value_of(name: str) -> float:
-    """The number that a key spells, or NaN."""
+    """Give the number that a key spells, or NaN."""
     return float(name) if re.fullmatch(NUMBER, name) else math.nan
 
 
 def places(names: Iterable[object], known: Sequence[object]) -> np.ndarray:
-    """Each label's first place among the known ones, or -1. Failing all else, 0.50 is 0.5."""
+    """Find each label's first place among the known ones, or -1. Failing that, 0.50 is 0.5."""
     by_key: dict[str, int] = {}
     by_value: dict[float, int] = {}
     for place, name in enumerate(map(key, known)):
@@ -74,87 +78,123 @@ def places(names: Iterable[object], known: Sequence[object]) -> np.ndarray:
 
 
 def among(names: Iterable[object], known: Sequence[object]) -> np.ndarray:
+    """Say of each label whether it is one of the known ones."""
     return places(names, known) >= 0
 
 
-def keys(names: Iterable[object]) -> list[str]:
-    return [key(name) for name in names]
+def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Give each row's code, and the tidy text of each code, so that work is done once a value.
 
-
-@dataclass(frozen=True)
-class Labels:
-    """A column as its distinct labels, so that work is done on those, and not on every row."""
-
-    codes: np.ndarray  # Each row's place in `names`. A missing cell's is -1, the last name.
-    names: list[str]
-    ordered: bool = False  # The names are in an order of their own, such as low, medium, high.
-
-    def __getitem__(self, rows: np.ndarray) -> "Labels":
-        return Labels(self.codes[rows], self.names, self.ordered)
-
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each name to a value for each row."""
-        return values[self.codes]
-
-    def present(self) -> np.ndarray:
-        """Which names occur? The first rows usually show them all."""
-        found = np.zeros(len(self.names), dtype=bool)
-        found[self.codes[:10_000]] = True
-        if not found[:-1].all() or self.codes.min(initial=0) < 0:
-            found[self.codes] = True
-        return found
-
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.spread(np.arange(len(self.names))), minlength=len(self.names))
-
-    def category(self) -> pd.Categorical:
-        """The column as pandas holds labels, with blanks missing."""
-        merged, names = pd.factorize(np.array([name or None for name in self.names], dtype=object))
-        codes = self.spread(merged.astype(np.min_scalar_type(-len(self.names))))
-        return pd.Categorical.from_codes(codes, pd.Index(names, dtype=TEXT), validate=False)
-
-
-def labels(cells: pd.Series) -> Labels:
-    if isinstance(cells.array, pd.Categorical):
-        column = cells.array
-        return Labels(column.codes, [*map(tidy, column.categories), ""], bool(column.ordered))
-    codes, distinct = pd.factorize(cells if exact(cells) else cells.astype(TEXT))
-    return Labels(codes, [*map(tidy, distinct.tolist()), ""])
-
-
-def texts(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Like `labels`, for a column with very many: only those that are not plain are tidied."""
-    if isinstance(cells.array, pd.Categorical):
-        codes, distinct = cells.array.codes, cells.array.categories
+    A missing cell's code is -1, and the last text is "", so `text[codes]` is the whole column.
+    """
+    if isinstance(column.array, pd.Categorical):
+        codes, values = column.array.codes, column.array.categories
     else:
-        codes, distinct = pd.factorize(cells.astype(TEXT))
-    text = pd.concat([pd.Series(part, dtype=TEXT) for part in (distinct, [""])], ignore_index=True)
-    odd = ~text.str.fullmatch(r"(?:[!#-~]+(?: [!#-~]+)*)?")
-    return codes, text.mask(odd, text[odd].map(tidy)) if odd.any() else text
+        codes, values = pd.factorize(column if _holds_numbers(column) else column.astype(TEXT))
+    if values.dtype.kind == "f":
+        values = values.map(as_text)
+    text = pd.concat([pd.Series(part, dtype=TEXT) for part in (values, [""])], ignore_index=True)
+    untidy = ~text.str.fullmatch(r"(?:[!#-~]+(?: [!#-~]+)*)?")
+    return codes, text.mask(untidy, text[untidy].map(tidy)) if untidy.any() else text
 
 
-def identities(cells: pd.Series) -> np.ndarray:
-    """A number for each cell, which labels with the same key share. A blank is -1."""
-    if exact(cells) or cells.dtype.kind == "M":
-        return pd.factorize(cells)[0]
-    codes, text = texts(cells)
-    odd = text.str.contains(r"[^ -~]|\.$|^[-+0][0-9]*$|^[-+]?[0-9]*[.,][0-9]+$")
-    names = text.str.lower()
-    if odd.any():
-        names = names.mask(odd, text[odd].map(key))
-    return pd.factorize(names.where(names != ""))[0][codes]
+def labels(column: pd.Series) -> pd.Categorical:
+    """Read a column as tidy labels, with blanks missing. Ordered categories keep their order."""
+    codes, text = distinct(column)
+    return categorical(codes, text, ordered=getattr(column.dtype, "ordered", False))
 
 
-def blank(cells: pd.Series) -> np.ndarray:
-    """Which cells hold nothing, or only spaces?"""
-    if isinstance(cells.array, pd.Categorical):
-        codes, text = texts(cells)
-        return (text == "").to_numpy(bool)[codes]
-    if cells.dtype.kind in "biufM":
-        return cells.isna().to_numpy()
-    return (cells.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)
+def categorical(codes: np.ndarray, names: Iterable[str], ordered: bool = False) -> pd.Categorical:
+    """Make the column `names[codes]`, in which equal names are one category and "" is missing."""
+    merged, kept = pd.factorize(np.array([name or None for name in names], dtype=object))
+    if not np.array_equal(merged, [*range(len(kept)), -1]):
+        codes = merged.astype(np.min_scalar_type(-len(merged)))[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(kept, dtype=TEXT), ordered, validate=False)
 
 
-def exact(cells: pd.Series) -> bool:
-    """Does the column hold numbers as they are meant? A short float is read from its text."""
-    return cells.dtype.kind in "biu" or cells.dtype == np.float64
+def identities(column: pd.Series) -> np.ndarray:
+    """Number the cells from 0, so that labels with the same key share a number. A blank is -1."""
+    if _holds_numbers(column) or column.dtype.kind == "M":
+        return pd.factorize(column)[0]
+    codes, text = distinct(column)
+    keys = text.str.lower()  # That is all there is to most keys, and there may be millions.
+    unusual = text.str.contains(r"[^ -~]|\.$|^[-+0][0-9]*$|^[-+]?[0-9]*[.,][0-9]+$")
+    if unusual.any():
+        keys = keys.mask(unusual, text[unusual].map(key))
+    return pd.factorize(keys.where(keys != ""))[0][codes]
+
+
+def group_numbers(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Number the combinations of identities from 0. A row that has only blanks stands alone."""
+    group = columns[0].astype(np.int64) + 1
+    for more in columns[1:]:
+        all_blank = (group == 0) & (more < 0)
+        group = pd.factorize(group * (int(more.max(initial=0)) + 2) + more)[0] + 1
+        group[all_blank] = 0
+    return pd.factorize(np.where(group == 0, -1 - np.arange(len(group)), group))[0]
+
+
+def blank(column: pd.Series) -> np.ndarray:
+    """Say which cells hold nothing, or only spaces."""
+    if isinstance(column.array, pd.Categorical):
+        return labels(column).isna()
+    if column.dtype.kind in "biufM":
+        return column.isna().to_numpy()
+    return (column.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)
+
+
+class Numbers(NamedTuple):
+    value: np.ndarray  # As written, so 70% is 70. A blank is NaN, and other text is UNREADABLE.
+    percent: np.ndarray  # Whether the cell has a % sign.
+
+
+def numbers(column: pd.Series) -> Numbers:
+    """Read 0.7, 7e-1, 0,7 and 70%. NA and its like stand for a missing number."""
+    no_signs = np.zeros(len(column), dtype=bool)
+    if column.dtype.kind in "biuf" and column.dtype != np.float16:  # Its 0.1 is 0.09998.
+        return Numbers(column.to_numpy(float, na_value=np.nan), no_signs)
+    with suppress(ValueError):
+        return Numbers(_floats(column.astype(TEXT)), no_signs)
+    codes, text = distinct(column)
+    text = text.str.lower()
+    bare = text.str.removesuffix("%").str.strip().str.replace(",", ".").str.replace("−", "-")
+    readable = bare.str.fullmatch(NUMBER)
+    value = np.where(readable | text.isin(NO_NUMBER), _floats(bare.where(readable)), UNREADABLE)
+    return Numbers(value[codes], text.str.endswith("%").to_numpy(bool)[codes])
+
+
+def amounts(column: pd.Series, beside: float = 0) -> Numbers:
+    """Read numbers of any size. One whose mark may set off thousands, as in 1,200, is UNREADABLE.
+
+    Another cell, such as 0,5, can show that it does not. 1.200 is in doubt only beside a comma,
+    or beside a whole number of 100 or more.
+    """
+    if _holds_numbers(column):
+        return numbers(column)
+    codes, text = distinct(column)
+    value, percent = numbers(text)
+    point = text.str.contains("[.]").to_numpy() & np.isfinite(value)
+    comma = text.str.contains(",").to_numpy() & np.isfinite(value)
+    whole = value[np.isfinite(value) & ~point & ~comma]
+    large = abs(beside) >= 100 or np.any(abs(whole) >= 100)
+    like_thousands = text.str.fullmatch(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}").to_numpy()
+    if like_thousands[comma].all():
+        value = np.where(comma, UNREADABLE, value)
+    if like_thousands[point].all() and (large or comma.any()):
+        value = np.where(point, UNREADABLE, value)
+    return Numbers(value[codes], percent[codes])
+
+
+@cache
+def amount(written: str) -> float:
+    """Read the one number in a rule, such as the 3 of "<= 3". It is not finite if there is none."""
+    return float(amounts(pd.Series([written])).value[0])
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    """Say whether a column holds numbers as they are meant. A short float is read from its text."""
+    return column.dtype.kind in "biu" or column.dtype == np.float64
+
+
+def _floats(text: pd.Series) -> np.ndarray:
+    return text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)

@@ -1,8 +1,15 @@
-"""Clusters: rows that hang together, such as the updates of one question."""
+"""Noticing repeats: rows that are updates of one question, and so are not independent cases.
+
+A column is taken to name the questions if it passes two tests:
+
+1. The rows of a group share their outcome, far more often than luck would give.
+2. The forecasts in a group are alike.
+
+A column that is only known afterwards, such as a score or a profit, passes the first test but not
+the second. A column whose name says that it names the cases needs only the first.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -10,131 +17,112 @@ import pandas as pd
 
 from . import cells
 from .header import name_key
-from .numbers import numbers
 
-# Repeats are noticed where this many groups repeat, hold this share of the rows, and agree.
-MIN_GROUPS, MIN_SHARE, AGREEING = 20, 0.3, 0.97
-# The search is bounded: some first rows, some rows from anywhere, and the first label columns.
-FIRST_ROWS, OTHER_ROWS, MAX_COLUMNS = 10_000, 30_000, 10
-NAMING = re.compile(
-    r"id$|(?<![a-z])(no|number|question|q|case|event|race|game|match|patient|station"
-    r"|date|year|season|month|week|round|day|yyyy|mm|dd)(?![a-z])"
-)
-SCORE = r"\D{0,2}\d{1,3} ?[-–:] ?\d{1,3}"
+# Luck must be expected to give this many disagreements, and this many more for each that is seen.
+BY_LUCK, FOR_EACH_SEEN = 5, 10
+ALIKE = 0.2
+NAMES_A_CASE = re.compile(r"(?<![a-z])(question|id|case|claim|game|match|race|market|patient)$")
+# The search is bounded: the first rows, some rows from anywhere, and a few columns in combination.
+FIRST_ROWS, OTHER_ROWS, COMBINED_COLUMNS = 10_000, 30_000, 10
 
 
-@dataclass(frozen=True)
-class Dependence:
-    """The columns by which rows hang together, and how many clusters they make."""
-
-    columns: list[str]
-    clusters: int
-    declared: bool  # Named in the plan, and not merely noticed.
-
-
-def group_numbers(codes: Sequence[np.ndarray]) -> np.ndarray:
-    """Number the combinations of labels from 0. A row with only blanks (-1) stands alone."""
-    group = codes[0].astype(np.int64) + 1
-    for more in codes[1:]:
-        blank = (group == 0) & (more < 0)
-        group = pd.factorize(group * (int(more.max(initial=0)) + 2) + more)[0] + 1
-        group[blank] = 0
-    return pd.factorize(np.where(group == 0, -1 - np.arange(len(group)), group))[0]
-
-
-def notice(columns: pd.DataFrame, outcome: np.ndarray) -> tuple[list[str], np.ndarray] | None:
-    """The fewest columns whose repeated values share one outcome, and each row's group.
-
-    Of equally few columns, those that make the coarsest groups are taken.
-    """
-    if columns.empty:
-        return None
-    sample = np.arange(min(len(outcome), FIRST_ROWS + OTHER_ROWS))
-    if len(sample) < len(outcome):
+def notice_repeats(
+    columns: pd.DataFrame, probability: np.ndarray, outcome: np.ndarray
+) -> list[str]:
+    """Name the fewest columns, up to three, that mark repeats. Give none if the rows have none."""
+    rows = np.arange(min(len(outcome), FIRST_ROWS + OTHER_ROWS))
+    if len(rows) < len(outcome):
         anywhere = np.random.default_rng(0).integers(len(outcome), size=OTHER_ROWS)
-        sample = np.union1d(sample[:FIRST_ROWS], anywhere)
-    y = outcome[sample].astype(np.intp)
-    found = _label_columns(columns.iloc[sample], y)
+        rows = np.union1d(rows[:FIRST_ROWS], anywhere)
+    sample, p, y = columns.iloc[rows], probability[rows], outcome[rows].astype(np.intp)
+    chances = p if p.ndim == 2 else np.column_stack([1 - p, p])  # A column for each outcome.
+    labels = _label_columns(sample)
+
+    known_afterwards: list[set[str]] = []
     for size in (1, 2, 3):
-        likely = {}
-        for chosen in combinations(found, size):
-            if size == 1 or _combine(chosen, y):
-                group = group_numbers([label.codes for label in chosen])
-                if _one_outcome_each(group, y):
-                    likely[tuple(label.name for label in chosen)] = group.max()
-        for names in sorted(likely, key=lambda names: likely[names])[:3]:
-            group = group_numbers([cells.identities(columns[name]) for name in names])
-            repeated = np.bincount(group)[group] > 1
-            if repeated.mean() > MIN_SHARE and _one_outcome_each(group, outcome):
-                return list(names), group
-    return None
+        found = {}
+        for names in combinations(list(labels)[: None if size == 1 else COMBINED_COLUMNS], size):
+            if any(others <= set(names) for others in known_afterwards):
+                continue
+            group = cells.group_numbers([labels[name] for name in names])
+            if not shares_outcomes(group, chances, y):
+                continue
+            if _are_questions(sample[list(names)], group, chances[np.arange(len(y)), y], y):
+                found[names] = group.max()
+            else:
+                known_afterwards.append(set(names))
+        if found:
+            return list(min(found, key=lambda names: found[names]))  # The coarsest groups.
+    return []
 
 
-@dataclass(frozen=True)
-class _Label:
-    """A column that may name the cases, as it is in the sample."""
+def shares_outcomes(group: np.ndarray, chances: np.ndarray, y: np.ndarray) -> bool:
+    """Apply the first test, by comparing each row's outcome with that of its group's last row.
 
-    name: str
-    text: pd.Series
-    codes: np.ndarray
-    combines: bool  # Two numbers, such as goals for and against, may only spell out the result.
+    Independent rows agree by luck where one outcome is common, and also where the forecasts are
+    nearly certain. So luck is reckoned in both ways, and the smaller figure is taken.
+    """
+    last = np.zeros(group.max() + 1, dtype=np.intp)
+    last[group] = np.arange(len(group))
+    rows = np.flatnonzero(last[group] != np.arange(len(group)))
+    partners = last[group[rows]]
+    seen = np.sum(y[rows] != y[partners])
+    by_base_rate = len(rows) * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
+    needed = BY_LUCK + FOR_EACH_SEEN * seen
+    return (
+        by_base_rate >= needed
+        and np.sum(1 - np.sum(chances[rows] * chances[partners], 1)) >= needed
+    )
 
 
-def _label_columns(sample: pd.DataFrame, y: np.ndarray) -> list[_Label]:
-    """The columns of text, dates or whole numbers that repeat, and do not give the outcome away."""
+def alikeness(group: np.ndarray, forecast: np.ndarray, y: np.ndarray) -> float:
+    """Measure the second test: 1 - (variance within groups / variance of all), at its lowest.
+
+    It is taken among the cases of each outcome in turn, because forecasts that are any good are
+    alike in any group that shares an outcome.
+    """
     found = []
-    for name, column in sample.items():
-        first = numbers(column.iloc[:200])
-        numeric = column.dtype.kind != "M" and not first.unreadable.any()
-        if numeric and np.any(first.value % 1 > 0):
-            continue
-        codes = cells.identities(column)
-        distinct = len(np.unique(codes))
-        if not 1 < distinct < len(codes):
-            continue
-        if distinct < MIN_GROUPS and not _mixed(codes + 1, y).any():
-            continue
-        if numeric and _orders_the_outcomes(numbers(column).value, y):
-            continue
-        text = column.astype(cells.TEXT)
-        if text.iloc[:200].str.fullmatch(SCORE).mean() <= 0.5:
-            named = bool(NAMING.search(name_key(name)))
-            found.append(_Label(str(name), text, codes, combines=named or not numeric))
-    return sorted(found, key=lambda label: not label.combines)[:MAX_COLUMNS]
+    for _, cases in pd.DataFrame({"group": group, "forecast": forecast}).groupby(y):
+        repeats = len(cases) - cases.group.nunique()
+        if repeats:
+            deviation = cases.forecast - cases.groupby("group").forecast.transform("mean")
+            within, overall = (deviation**2).sum() / repeats, cases.forecast.var()
+            found.append(1 - within / overall if overall > 1e-12 else 0)
+    return min(found, default=0)
 
 
-def _orders_the_outcomes(value: np.ndarray, y: np.ndarray) -> bool:
-    """A winning margin or a finishing position sorts the rows by outcome. A name does not."""
-    changes = np.count_nonzero(np.diff(y[np.lexsort((y, value))]))
-    return bool(changes < len(np.unique(y)))
-
-
-def _combine(chosen: Sequence[_Label], y: np.ndarray) -> bool:
-    """Columns do not name a case if the outcome is whether two match, as a pick and a winner do."""
-    if not all(label.combines for label in chosen):
+def _are_questions(
+    columns: pd.DataFrame, group: np.ndarray, forecast: np.ndarray, y: np.ndarray
+) -> bool:
+    """Say whether groups that share their outcomes are questions, not the result in disguise."""
+    if group.max() < len(np.unique(y)):  # There is one group for each outcome.
         return False
-    for one, other in combinations(chosen, 2):
-        same = (one.text == other.text).to_numpy(bool)
-        if same.any() and not _mixed(same.astype(np.intp), y)[1]:
+    if all(_names_a_case(str(name)) for name in columns):
+        return True
+    for one, other in combinations(columns, 2):  # A pick and a winner, whose match is the outcome.
+        same = (columns[one].astype(cells.TEXT) == columns[other].astype(cells.TEXT)).to_numpy(bool)
+        if same.any() and len(np.unique(y[same])) == 1:
             return False
-    return True
-
-
-def _mixed(group: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Which groups hold more than one outcome?"""
-    one = np.zeros(group.max() + 1, dtype=y.dtype)
-    one[group] = y
-    return np.bincount(group, weights=y != one[group]) > 0
-
-
-def _one_outcome_each(group: np.ndarray, y: np.ndarray) -> bool:
-    sizes = np.bincount(group)
-    sizes = sizes[sizes > 1]
-    mixed = _mixed(group, y).sum()
-    if len(sizes) < MIN_GROUPS or mixed > (1 - AGREEING) * len(sizes):
+    # A score that is worked out from the forecast and the outcome has a group for each such pair.
+    pair = cells.group_numbers([pd.factorize(forecast)[0], y])
+    if np.array_equal(pair, group):
         return False
-    # Where an event is rare, groups agree by luck. So far more must be mixed if rows are shuffled.
-    shares = np.bincount(y) / len(y)
-    size, groups = np.unique(sizes, return_counts=True)
-    by_luck = groups @ (1 - np.sum(shares ** size[:, np.newaxis], axis=1))
-    return bool(by_luck > 7 + 5 * mixed)
+    return alikeness(group, forecast, y) >= ALIKE
+
+
+def _label_columns(sample: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Number the values of each column that has repeats and is no measurement. Names go first."""
+    found, numeric = {}, {}
+    for name in sample:
+        first = cells.numbers(sample[name].iloc[:200]).value
+        numeric[name] = not np.isinf(first).any()
+        if numeric[name] and np.any(first % 1 > 0) and not _names_a_case(str(name)):
+            continue
+        identity = cells.identities(sample[name])
+        if 1 < len(pd.unique(identity)) < len(identity):
+            found[str(name)] = identity
+    return dict(sorted(found.items(), key=lambda c: (not _names_a_case(c[0]), numeric[c[0]])))
+
+
+def _names_a_case(name: str) -> bool:
+    return bool(NAMES_A_CASE.search(name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))

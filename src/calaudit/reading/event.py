@@ -1,4 +1,4 @@
-"""The event: what each outcome label means under the plan."""
+"""The event: what each outcome means under the plan."""
 
 import operator
 import re
@@ -10,12 +10,12 @@ import pandas as pd
 
 from ..errors import InputError
 from . import cells
-from .numbers import amounts, numbers
+from .cells import NO, UNREADABLE, YES
 from .plan import AuditPlan
+from .scale import comparable
 
-# An outcome's code is 0 or 1, or a class's number, or one of these.
+# An outcome's meaning is 0 or 1, or a class's number, or one of these.
 UNRESOLVED, VOID, UNKNOWN = -1, -2, -3
-YES, NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
 VOID_WORDS = (
     "void", "voided", "ambiguous", "annulled", "cancelled", "canceled",
     "push", "pushed", "refund", "refunded",
@@ -29,106 +29,183 @@ POSITION = re.compile(r"^p ?(\d+)$|^(\d+)(?:st|nd|rd|th)$", re.IGNORECASE)
 
 
 class Word(NamedTuple):
-    """A way to write an outcome, the label that it stands for, and that label's code."""
+    """A way to write an outcome, the tidy label that it stands for, and what it means."""
 
     spelling: str
     label: str
-    code: int
+    meaning: int
 
 
 def event_text(plan: AuditPlan) -> str:
-    """The event in words, from the rule where the plan gives none."""
+    """Put the event into words, from the rule where the plan gives none."""
     sign, target = plan.rule
     return plan.event or f"{plan.outcome} {sign or 'is'} {target or 'yes'}"
 
 
-def limit_of(plan: AuditPlan) -> float | None:
-    """The number that the plan's rule compares outcomes with, if it is such a rule."""
+def limit_of(plan: AuditPlan) -> str | None:
+    """Give the number that the plan's rule compares outcomes with, if it is such a rule."""
     sign, target = plan.rule
-    limit = amounts(pd.Series([POSITION.sub(r"\1\2", target)])).value[0] if sign else np.nan
-    return None if np.isnan(limit) else float(limit)
+    target = POSITION.sub(r"\1\2", target)
+    if sign and np.isfinite(cells.amount(target)):
+        return target
+    if sign and not plan.compared:
+        raise InputError(f"--success {plan.success!r} compares with neither a number nor a column.")
+    return None
 
 
-def implied_failures(plan: AuditPlan) -> bool:
-    """Under `--success H` alone, the other labels fail. Once a failure is named, all must be."""
-    sign, target = plan.rule
-    return bool(target) and not (sign or plan.failure or cells.among([target], YES + NO)[0])
+def is_measurement(plan: AuditPlan) -> bool:
+    """Say whether an outcome may be any number, such as rainfall, which the plan compares."""
+    return not plan.positions and limit_of(plan) is not None
 
 
 def vocabulary(plan: AuditPlan) -> list[Word]:
-    """The outcomes that have a meaning. What the plan says of a label comes first, so it wins."""
+    """List the outcomes that have a meaning. What the plan says comes first, so it wins."""
     sign, target = plan.rule
     words = [Word(label, label, VOID) for label in plan.void]
     words += [Word(label, label, 0) for label in plan.failure]
     if plan.classes and len(plan.split("outcome")) == 1:
         words += [Word(label, label, n) for n, label in enumerate(plan.split("classes"))]
-    elif (limit := limit_of(plan)) is not None:
-        for place in range(1, (plan.positions or 0) + 1):
-            words.append(Word(str(place), str(place), COMPARISONS[sign](place, limit)))
-    elif target and not cells.among([target], YES + NO)[0]:
+    elif limit := limit_of(plan):
+        places = pd.Series(range(1, (plan.positions or 0) + 1), dtype=int)
+        for place, passes in zip(
+            places, COMPARISONS[sign](*comparable(places, limit)), strict=True
+        ):
+            words += [Word(form, str(place), passes) for form in (str(place), f"P{place}")]
+            words += [Word(f"{place}{end}", str(place), passes) for end in ("st", "nd", "rd", "th")]
+    elif target and cells.key(target) not in YES + NO:
         words.append(Word(target, target, 1))
     else:
-        yes = not cells.among([target], NO)[0]
-        words += [Word(word, "yes", yes) for word in YES]
-        words += [Word(word, "no", not yes) for word in NO]
+        yes_succeeds = cells.key(target) not in NO
+        words += [Word(word, "yes", yes_succeeds) for word in YES]
+        words += [Word(word, "no", not yes_succeeds) for word in NO]
     words += [Word(word, "void", VOID) for word in VOID_WORDS]
     return words + [Word(word, "", UNRESOLVED) for word in cells.MISSING]
 
 
-def read_outcomes(column: pd.Series, plan: AuditPlan) -> tuple[cells.Labels, np.ndarray]:
-    """The outcomes under the plan's own labels, and the code of each label."""
-    found, words, limit = cells.labels(column), vocabulary(plan), limit_of(plan)
-    names = found.names if limit is None else [POSITION.sub(r"\1\2", n) for n in found.names]
+def tidy_outcomes(column: pd.Series, plan: AuditPlan) -> pd.Series:
+    """Give each outcome one spelling, so that "P3" is "3" and "TRUE" is "yes"."""
+    if is_measurement(plan) or plan.counts_events or plan.compared:
+        return column
+    codes, text = cells.distinct(column)
+    words, names = vocabulary(plan), text.tolist()
     places = cells.places(names, [word.spelling for word in words])
     names = [words[p].label if p >= 0 else name for p, name in zip(places, names, strict=True)]
-    codes = np.array([word.code for word in words] + [UNKNOWN], dtype=np.int16)[places]
-    if limit is not None and not plan.positions:
-        value = amounts(pd.Series(names), beside=limit).value
-        numeric = (codes == UNKNOWN) & np.isfinite(value)
-        codes[numeric] = COMPARISONS[plan.rule[0]](value[numeric], limit)
-    elif implied_failures(plan):
-        codes[(codes == UNKNOWN) & ~cells.among(names, UNSETTLED + cells.NO_NUMBER)] = 0
-    elif limit is None and plan.rule[0] and not plan.compared:
-        raise InputError(f"--success {plan.success!r} compares with neither a number nor a column.")
-    return cells.Labels(found.codes, names), codes
+    return pd.Series(cells.categorical(codes, names), column.index, name=column.name)
 
 
-def measured(column: pd.Series, plan: AuditPlan) -> tuple[np.ndarray, np.ndarray]:
-    """The rows whose outcome is a plain measurement, such as rainfall, and the codes of those.
+def meanings(column: pd.Series, plan: AuditPlan) -> np.ndarray:
+    """Give the meaning of each cell in one column of outcomes."""
+    if not is_measurement(plan):
+        return _meanings_of_labels(column, plan)
+    value, limit = comparable(column, limit_of(plan) or "")
+    found = COMPARISONS[plan.rule[0]](value, limit).astype(np.int16)
+    named = [cells.value_of(cells.key(label)) for label in plan.void + plan.failure]
+    others = ~np.isfinite(value) | np.isin(value, named)
+    found[others] = _meanings_of_labels(column[others], plan)
+    return found
 
-    Measurements may all differ, so reading them one by one as labels would be slow.
+
+def _meanings_of_labels(column: pd.Series, plan: AuditPlan) -> np.ndarray:
+    codes, text = cells.distinct(column)
+    words, names = vocabulary(plan), text.tolist()
+    places = cells.places(names, [word.spelling for word in words])
+    found = np.array([word.meaning for word in words] + [UNKNOWN], dtype=np.int16)[places]
+    if others_fail(column, plan):
+        found[(found == UNKNOWN) & ~cells.among(names, UNSETTLED + cells.NO_NUMBER)] = 0
+    elif is_measurement(plan):
+        limit = cells.amount(limit_of(plan))
+        for number in np.flatnonzero(found == UNKNOWN):
+            if position := POSITION.match(names[number]):
+                found[number] = COMPARISONS[plan.rule[0]](int(position[1] or position[2]), limit)
+    return found[codes]
+
+
+def others_fail(column: pd.Series, plan: AuditPlan) -> bool:
+    """Say whether every label but the success is a failure, as under `--success H` alone.
+
+    Once failure has a label, all labels must be named. The plan can give it one, and so can the
+    file: beside 1 and 0, a -1 may well mean something else.
     """
-    if (limit := limit_of(plan)) is None or plan.positions:
-        return np.zeros(len(column), dtype=bool), np.arange(0)
-    value = amounts(column, beside=limit).value
-    named = [cells.value_of(label) for label in cells.keys(plan.void + plan.failure)]
-    rows = np.isfinite(numbers(column).value) & ~np.isin(value, named)
-    passes = COMPARISONS[plan.rule[0]](value[rows], limit)
-    return rows, np.where(np.isnan(value[rows]), UNKNOWN, passes)
+    sign, target = plan.rule
+    if sign or plan.failure or not target:
+        return False
+    opposite = NO if cells.key(target) in YES else YES if cells.key(target) in NO else ()
+    return not opposite or not cells.among(cells.distinct(column)[1], opposite).any()
 
 
-def marked_class(flags: list[np.ndarray]) -> np.ndarray:
-    """From a yes/no column for each class to the number of the one class that is marked."""
-    marks = np.column_stack(flags)
-    one = np.where(marks.sum(axis=1) == 1, marks.argmax(axis=1), UNKNOWN)
-    return np.where(marks.min(axis=1) < 0, marks.min(axis=1), one)
+def outcomes(table: pd.DataFrame, plan: AuditPlan) -> np.ndarray:
+    """Give the meaning of each row's outcome, which may take several columns to tell."""
+    columns = [table[name] for name in plan.split("outcome")]
+    if plan.compared and plan.compared[0] in table:
+        return _agreement(columns[0], table[plan.compared[0]], plan)
+    if len(columns) == 1:
+        return meanings(columns[0], plan)
+    marks = np.column_stack([meanings(column, plan) for column in columns])
+    marked_class = np.where(marks.sum(axis=1) == 1, marks.argmax(axis=1), UNKNOWN)
+    return np.where(marks.min(axis=1) < 0, marks.min(axis=1), marked_class)
 
 
-def agreement(outcomes: pd.Series, picks: pd.Series, plan: AuditPlan) -> np.ndarray:
-    """Does the outcome match another column? A word that is also picked is a label, not void."""
-    one, other = cells.labels(outcomes), cells.labels(picks)
-    place = cells.places(one.names, other.names)
-    picked = other.spread(cells.places(other.names, other.names))
-    codes = COMPARISONS[plan.rule[0]](one.spread(place), picked).astype(np.int16)
-    codes[one.spread(cells.among(one.names, VOID_WORDS) & (place < 0))] = VOID
-    for column in (other, one):
-        for words, code in ((cells.MISSING, UNRESOLVED), (plan.failure, 0), (plan.void, VOID)):
-            codes[column.spread(cells.among(column.names, words))] = code
-    return codes
+def _agreement(results: pd.Series, picks: pd.Series, plan: AuditPlan) -> np.ndarray:
+    """Say whether each outcome matches its pick. A word that is also picked is not void."""
+    result, result_names = cells.distinct(results)
+    pick, pick_names = cells.distinct(picks)
+    as_pick = cells.places(result_names, list(pick_names))[result]
+    picked = cells.places(pick_names, list(pick_names))[pick]
+    found = COMPARISONS[plan.rule[0]](as_pick, picked).astype(np.int16)
+    found[cells.among(result_names, VOID_WORDS)[result] & (as_pick < 0)] = VOID
+    for codes, names in ((pick, pick_names), (result, result_names)):
+        for words, meaning in ((cells.MISSING, UNRESOLVED), (plan.failure, 0), (plan.void, VOID)):
+            found[cells.among(names, words)[codes]] = meaning
+    return found
 
 
-def slips(counts: Counter[str], success: str) -> dict[str, str]:
-    """Each rare word that is one slip of the finger from a commoner label, with that label."""
+def numbers_happened(table: pd.DataFrame, plan: AuditPlan) -> np.ndarray:
+    """Count how many of each row's cases happened. An outcome that cannot be so is UNREADABLE.
+
+    Yes and no stand for all and none. Numbers are rates if any has a % sign or a fraction, and are
+    counts if any is above 1. A column of only 1 and 0 is yes and no.
+    """
+    column, size = table[plan.outcome], table[plan.count].to_numpy()
+    meaning = meanings(column, plan)
+    value, percent = cells.amounts(column)
+    is_number = np.isfinite(value) & (meaning != VOID)
+    happened = np.where(meaning == UNKNOWN, UNREADABLE, np.where(meaning == 1, size, 0))
+
+    if np.any(is_number & (percent | (value != np.round(value)))):
+        codes, text = cells.distinct(column)
+        decimals = text.str.extract(r"[.,](\d+)")[0].str.len().fillna(0).to_numpy(float)[codes]
+        whole_row = np.where(percent, 100, 1)
+        exact = value / whole_row * size
+        rounding = size * 0.5 * 10**-decimals / whole_row + 1e-6
+        with np.errstate(invalid="ignore"):
+            counted = np.where(
+                abs(exact - np.round(exact)) <= rounding, np.round(exact), UNREADABLE
+            )
+        counted[(value < 0) | (value > whole_row)] = UNREADABLE
+        happened = np.where(is_number, counted, happened)
+    elif np.any(is_number & (meaning == UNKNOWN)):
+        happened = np.where(is_number, value, happened)
+    return np.where((happened < 0) | (happened > size), UNREADABLE, happened)
+
+
+def mistyped(column: pd.Series, plan: AuditPlan) -> np.ndarray:
+    """Find the rare labels that are one slip of the finger from a commoner one, as "Wno" is."""
+    if not others_fail(column, plan):
+        return np.zeros(len(column), dtype=bool)
+    codes, text = cells.distinct(column)
+    keys = [cells.key(name) for name in text]
+    counts: Counter[str] = Counter()
+    for code, size in zip(*np.unique(codes, return_counts=True), strict=True):
+        counts[keys[code]] += size
+    success = cells.key(plan.success)
+    slips = _slips(counts, success)
+    if success not in slips.values() and success in _slips(counts, ""):
+        slips[success] = ""  # The plan itself names the slip.
+    return np.isin(keys, list(slips))[codes] & (meanings(column, plan) >= 0)
+
+
+def _slips(counts: Counter[str], success: str) -> dict[str, str]:
+    """Map each rare word that is one slip from the success, or a commoner word, to that word."""
     spellings: dict[str, str] = {}
     found: dict[str, str] = {}
     for word in dict.fromkeys([success, *(word for word, _ in counts.most_common())]):

@@ -3,8 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +16,23 @@ SIGNED = re.compile(r"\s*(-+|[+-]\s?[$£€]?[.,]?\d([\w\s.,:%°$£€]|(?<=\d[e
 
 
 def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
+    """Refuse a file that has more bytes than the limit."""
     if size > limit:
-        raise InputError(
-            f"{name} is {size / 1e6:,.0f} MB. The limit for such a file is {limit / 1e6:,.0f} MB."
-        )
+        raise InputError(f"{name} is over {limit / 1e6:,.0f} MB, the limit for such a file.")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """Read a file, unless it is missing or too large."""
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it.")
-    check_size(str(path), path.stat().st_size)
+    check_size(str(path), path.stat().st_size, limit)
     return path.read_bytes()
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """A folder's files by their relative names, without hidden files and caches."""
+    """List a folder's files by their relative names, without hidden files and caches."""
     found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {
         name.as_posix(): path
@@ -43,24 +41,20 @@ def files_under(folder: Path) -> dict[str, Path]:
     }
 
 
-def decode(data: bytes, name: str) -> str:
-    """Text in UTF-8, or else in the encoding that chardet finds."""
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    import chardet
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """Turn a file's bytes into text."""
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{name} cannot be read with --encoding {encoding}: {error}") from None
+    from bs4 import UnicodeDammit  # It is slow to import, and most tables are plain ASCII.
 
-    # A label that repeats in every row misleads chardet, so it is shown each one once.
-    parts = (found[0] for found in re.finditer(rb"[^,;\t\r\n]+", data) if not found[0].isascii())
-    sample = b" ".join(dict.fromkeys(islice(parts, 10_000)))
-    era = getattr(chardet, "EncodingEra", None)  # chardet 5 cannot leave out the obsolete ones.
-    options: dict[str, Any] = {"encoding_era": era.MODERN_WEB} if era else {}
-    if encoding := chardet.detect(sample, **options)["encoding"]:
-        return data.decode(encoding, errors="replace")
-    raise InputError(f"{name} is not text that calaudit can read. Save it as UTF-8.")
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def check_free(path: Path, replaceable: Callable[[bytes], bool]) -> None:
-    """The one guard against lost work: a file is replaced only if its content says it may be."""
+    """Refuse a path that holds a file, unless that file's content says it may be replaced."""
     if path.exists() and not (path.is_file() and replaceable(path.read_bytes())):
         raise InputError(
             f"{path} already exists, and may be your own work, so nothing was written. "
@@ -86,7 +80,7 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def read_stored(path: Path, consequence: str = "") -> Any:
-    """One of calaudit's own JSON files. A damaged one is refused, with what follows from that."""
+    """Read one of calaudit's own JSON files. A damaged one is refused, with the consequence."""
     try:
         return json.loads(path.read_bytes())
     except ValueError as error:
@@ -94,6 +88,7 @@ def read_stored(path: Path, consequence: str = "") -> Any:
 
 
 def json_text(value: Any) -> str:
+    """Write a value as strict, indented JSON."""
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 
 

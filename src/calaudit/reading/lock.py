@@ -13,18 +13,19 @@ FORMAT = 1
 
 
 def fingerprint(data: bytes) -> str:
-    """A file's SHA-256. Text is hashed with LF line ends, because git may convert them."""
+    """Give a file's SHA-256. Text is hashed with LF line ends, because git may convert them."""
     text = b"\0" not in data[:8000]  # git's own test.
     return hashlib.sha256(data.replace(b"\r\n", b"\n") if text else data).hexdigest()
 
 
 def manifest_text(files: dict[str, str], kind: str = "lock", **more: Any) -> str:
+    """Write out a manifest of these files and their hashes."""
     files = dict(sorted(files.items()))
     return json_text({"format": FORMAT, "calaudit": kind, **more, "files": files})
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:
-    """The folder's manifest, or None where it has none or the file is another program's."""
+    """Read the folder's manifest. Give None where it has none, or it is another program's."""
     path = folder / MANIFEST
     if not path.is_file():
         return None
@@ -78,7 +79,7 @@ def verify(path: str | Path) -> list[str]:
 
 
 def check_lock(path: Path, data: bytes) -> bool:
-    """Is this file locked? A file that differs from the manifest beside it is refused."""
+    """Say whether a file is locked. A file that differs from the manifest beside it is refused."""
     listed = (read_manifest(path.parent) or {"files": {}})["files"]
     # Windows and macOS open RACES.CSV as races.csv, so compare the files, not their names.
     paths = {name: path.parent / name for name in listed}
@@ -92,6 +93,7 @@ def check_lock(path: Path, data: bytes) -> bool:
 
 
 def changes(folder: Path, listed: dict[str, str]) -> list[str]:
+    """Describe each listed file that is missing or has changed."""
     found = []
     for name, expected in listed.items():
         if not (folder / name).is_file():
@@ -102,4 +104,5 @@ def changes(folder: Path, listed: dict[str, str]) -> list[str]:
 
 
 def unlisted(folder: Path, listed: Container[str] = ()) -> list[str]:
+    """Name the folder's files that are not among the listed ones."""
     return [name for name in files_under(folder) if name != MANIFEST and name not in listed]

@@ -1,5 +1,6 @@
-"""The audit plan: options that fit together, what they say, and their form as a file."""
+"""The plan, which is what the user declared, and the record of what was decided from the data."""
 
+import csv
 import difflib
 import json
 import math
@@ -7,7 +8,7 @@ import re
 import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
@@ -17,12 +18,22 @@ from .files import decode, read_bytes
 from .options import Options
 
 FORMAT = 1
+MAX_BINS = 100
+# The options that name columns whose cells are parsed.
+ROLES = (
+    "probability", "odds", "reference", "reference_odds", "outcome", "count", "id", "by", "each",
+    "time",
+)  # fmt: skip
+# The options in which a later file, given to `check` or `apply`, may differ from the earlier one.
+MAY_DIFFER = ("scale", "prices", "dates", "sheet", "encoding")
 SIGNS = {"==": "=", "≤": "<=", "≥": ">="}
 
 
 @dataclass(frozen=True, kw_only=True)
 class AuditPlan(Options):
     """What is to be audited and how, best decided before any outcome is seen.
+
+    A plan never changes. `dataclasses.replace(plan, bins=10)` gives a changed copy.
 
     Examples
     --------
@@ -39,6 +50,8 @@ class AuditPlan(Options):
             )
         if not 1.01 <= self.factor <= 100:
             raise InputError(f"factor must be from 1.01 to 100, not {self.factor:g}.")
+        if self.bins is not None and not 1 <= self.bins <= MAX_BINS:
+            raise InputError(f"bins must be from 1 to {MAX_BINS}, not {self.bins}.")
         for name, needs in {"keep": "id", "outcomes": "id", "levels": "by"}.items():
             if getattr(self, name) and not getattr(self, needs):
                 raise InputError(f"--{name} needs --{needs} as well.")
@@ -53,7 +66,7 @@ class AuditPlan(Options):
             if both := set(first) & set(second):
                 raise InputError(f"The column {both.pop()} is given for two different options.")
         for rule in self.where:
-            _comparison(rule)
+            comparison(rule)
         conditions = [name.casefold() for name in self.by + self.each]
         for name, _ in map(_cuts, self.cuts):
             if name not in conditions:
@@ -76,11 +89,28 @@ class AuditPlan(Options):
                 )
 
     def split(self, name: str) -> list[str]:
-        """An option's parts. Only with classes does a comma separate one from the next."""
+        """List an option's parts. Only with classes does a comma separate one from the next."""
         value = getattr(self, name)
         if value is None or (name == "probability" and self.odds):
             return []
-        return [part.strip() for part in value.split(",")] if self.classes else [value]
+        if isinstance(value, tuple):
+            return list(value)
+        if not self.classes:
+            return [value]
+        return [part.strip() for part in next(csv.reader([value], skipinitialspace=True))]
+
+    def parsed_names(self, *roles: str) -> dict[str, str]:
+        """Map the columns that have these roles to their names in the parsed table.
+
+        A column keeps its name. If it has a second role, it is parsed again under a name such as
+        "date as time".
+        """
+        names = {}
+        for role in roles:
+            taken = [name for other in ROLES[: ROLES.index(role)] for name in self.split(other)]
+            for name in self.split(role):
+                names[name] = f"{name} as {role}" if name in taken else name
+        return names
 
     @property
     def stated(self) -> list[str]:
@@ -89,22 +119,26 @@ class AuditPlan(Options):
 
     @property
     def rival(self) -> list[str]:
+        """The columns of the forecasts to compare with."""
         return self.split("reference") + self.split("reference_odds")
 
     @property
     def columns(self) -> list[str]:
         """Every column that a table must have, with the forecasts and the outcome first."""
         names = [*self.stated, *self.split("outcome"), *self.rival, *self.by, *self.each, *self.id]
-        names += [name for name, _, _ in self.filters] + self.split("time") + self.split("count")
+        names += (
+            [comparison(rule)[0] for rule in self.where] + self.split("time") + self.split("count")
+        )
         return list(dict.fromkeys(names if self.independent else [*names, *self.cluster]))
 
     @property
     def independent(self) -> bool:
+        """Whether the plan declares that no rows hang together."""
         return [name.casefold() for name in self.cluster] == ["none"]
 
     @property
     def counts_events(self) -> bool:
-        """May the outcome be the number that happened?"""
+        """Whether an outcome may be the number, or the rate, of a row's cases that happened."""
         return bool(self.count) and not (self.success or self.classes)
 
     @property
@@ -120,20 +154,13 @@ class AuditPlan(Options):
         numeric = re.fullmatch(r"(?i)p? ?[-+]?[\d.,]+(st|nd|rd|th)?", target)
         return [target] if sign in ("=", "!=") and not numeric else []
 
-    @property
-    def filters(self) -> list[tuple[str, str, str]]:
-        return [_comparison(rule) for rule in self.where]
-
-    def cuts_for(self, names: Iterable[str]) -> tuple[str, ...]:
-        """The rules in `cuts` that are about these conditions."""
-        wanted = [name.casefold() for name in names]
-        return tuple(rule for rule in self.cuts if _cuts(rule)[0] in wanted)
-
     def cuts_of(self, name: str) -> list[float]:
+        """Return the numbers at which the plan cuts a condition, or none."""
         return dict(map(_cuts, self.cuts)).get(name.casefold(), [])
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """Make a plan from a dict, and refuse a name that is no option."""
         names = [item.name for item in fields(cls)]
         for name in options:
             if name not in names:
@@ -142,6 +169,7 @@ class AuditPlan(Options):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read a plan from a TOML file."""
         try:
             stored = tomllib.loads(decode(read_bytes(Path(path)), str(path)))
         except tomllib.TOMLDecodeError as error:
@@ -155,7 +183,7 @@ class AuditPlan(Options):
         return cls.from_options(stored)
 
     def options(self) -> dict[str, Any]:
-        """The options that differ from their defaults."""
+        """Return the options that differ from their defaults."""
         pairs = ((item, getattr(self, item.name)) for item in fields(self))
         return {
             item.name: list(value) if isinstance(value, tuple) else value
@@ -164,8 +192,44 @@ class AuditPlan(Options):
         }
 
 
+@dataclass(frozen=True)
+class Decisions:
+    """How the cells of a file were read. Reports and maps store this, to read later files alike."""
+
+    scale: str | None = None
+    prices: str | None = None
+    dates: str | None = None  # The order of day and month.
+    cuts: dict[str, list[float]] = field(default_factory=dict)
+    cluster: list[str] = field(default_factory=list)  # The columns in which repeats were noticed.
+    overruled: bool = False  # The plan named a scale or prices that the numbers did not suggest.
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any] | None, plan: AuditPlan) -> Self:
+        """Read the stored record. Release 0.2.0 had none, and wrote its decisions into the plan."""
+        if stored is not None:
+            return cls(**stored)
+        cuts = {name: plan.cuts_of(name) for name in plan.by + plan.each if plan.cuts_of(name)}
+        return cls(scale=plan.scale, dates=plan.dates, cuts=cuts, cluster=list(plan.cluster))
+
+    def added_to(self, plan: AuditPlan) -> AuditPlan:
+        """Return a copy of the plan in which these decisions are spelt out as options."""
+        cuts = [
+            f"{name}={','.join(str(cut).removesuffix('.0') for cut in self.cuts[name])}"
+            for name in plan.by + plan.each
+            if name in self.cuts and not plan.cuts_of(name)
+        ]
+        return replace(
+            plan,
+            scale=plan.scale or self.scale,
+            prices=plan.prices or self.prices,
+            dates=plan.dates or self.dates,
+            cuts=(*plan.cuts, *cuts),
+            cluster=plan.cluster or tuple(self.cluster),
+        )
+
+
 def blank_plan() -> str:
-    """A plan to fill in, with every option explained and commented out."""
+    """Write out a plan to fill in, with every option explained and commented out."""
     lines = [
         "# An audit plan. Fill it in before you see the outcomes: remove the # from each line that",
         "# you need, and put in your own value. Then lock it, and later audit with it:",
@@ -177,21 +241,21 @@ def blank_plan() -> str:
     ]
     for item in fields(AuditPlan):
         choices = " or ".join(item.metadata.get("choices", ()))
-        text = item.metadata["help"] + (f" Either {choices}." if choices else "")
+        text = item.metadata["help"] + (f" Give {choices}." if choices else "")
         lines += ["", *textwrap.wrap(text, 96, initial_indent="## ", subsequent_indent="## ")]
         lines.append(f"# {item.name} = {json.dumps(item.metadata['example'])}")
     return "\n".join(lines) + "\n"
 
 
 def suggestion(name: str, names: Iterable[str]) -> str:
-    """A sentence that offers the nearest name, or nothing where none is near."""
+    """Offer the name that this one may be a misspelling of, or nothing where none is near."""
     known = {other.casefold(): other for other in names}
-    near = difflib.get_close_matches(name.casefold(), known, n=1, cutoff=0.45)
+    near = difflib.get_close_matches(name.casefold(), known, n=1, cutoff=0.7)
     return f" Did you mean {known[near[0]]!r}?" if near else ""
 
 
-def _comparison(rule: str) -> tuple[str, str, str]:
-    """The column, sign and value of a rule. The column's own name may hold a < or a >."""
+def comparison(rule: str) -> tuple[str, str, str]:
+    """Split a `where` rule into its column, sign and value. A column's name may hold < or >."""
     found = re.fullmatch(r"(?s)(.+?)(<=|>=|==|!=|[=≤≥])(.*)", rule)
     if not (found := found or re.fullmatch(r"(?s)(.+)([<>])(.+)", rule)):
         raise InputError(f"--where takes COL=VALUE, or !=, <, <=, > or >=, not {rule!r}.")
@@ -200,6 +264,7 @@ def _comparison(rule: str) -> tuple[str, str, str]:
 
 
 def _cuts(rule: str) -> tuple[str, list[float]]:
+    """Split a `cuts` rule into its column and its numbers."""
     name, _, listed = rule.rpartition("=")
     try:
         cuts = [float(cut) for cut in listed.split(",")]

@@ -14,9 +14,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..words import listing
-from .audited import Audited
 from .files import read_stored
-from .plan import AuditPlan
+from .later import Audited
+from .plan import AuditPlan, Decisions
 
 NAME = "audit.json"
 FORMAT = 1  # Of the file, which only ever gains keys.
@@ -81,6 +81,12 @@ class StoredAudit:
         with self.intact():
             return AuditPlan.from_options(self.content["plan"]["as_read"])
 
+    @cached_property
+    def decided(self) -> Decisions:
+        """How the audited file was read."""
+        with self.intact():
+            return Decisions.from_stored(self.content["plan"].get("decided"), self.plan)
+
     @property
     def names(self) -> list[str]:
         return list(self.content["views"])
@@ -97,7 +103,7 @@ class StoredAudit:
     @cached_property
     def audited(self) -> Audited:
         with self.intact():
-            return Audited(**self.content["audited"])
+            return Audited.from_stored(self.content["audited"])
 
     def bins(self, view: str, stratum: str) -> list[dict[str, Any]]:
         """Give the rows of one stratum's bin table. A stratum that the audit lacked has none."""

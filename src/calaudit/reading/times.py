@@ -1,6 +1,7 @@
 """Dates and times, as numbers that sort as they do."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,25 +9,30 @@ from pandas.tseries.api import guess_datetime_format
 
 from ..errors import InputError
 from . import cells
-from .numbers import Numbers, numbers
 
 NUMERIC_DATE = r"^(?:[^\W\d]+,? )?(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(\D|$)"
 YEAR_FIRST = {"day-first": r"@\3-\2-\1\4", "month-first": r"@\3-\1-\2\4"}
-HALF_DAY = 12 * 3600
+DAY = 24 * 3600
 
 
-def times(column: pd.Series, order: str | None) -> tuple[Numbers, str | None]:
-    """The times, and the order of day and month where that is known. A number stays itself."""
-    none = np.zeros(len(column), dtype=bool)
+class Times(NamedTuple):
+    value: np.ndarray  # A date is in seconds since 1970. A number, such as a week, stays itself.
+    are_dates: bool
+    order: str | None  # Of day and month, where that is known.
+
+
+def times(column: pd.Series, order: str | None) -> Times:
+    """Read a column of dates, or of numbers. A blank is NaN, and any other cell is UNREADABLE."""
     if column.dtype.kind == "M":
-        return Numbers(_since_1970(pd.to_datetime(column, utc=True)), none, none), order
-    first = numbers(column.iloc[:: len(column) // 1000 + 1])
-    if first.unreadable.sum() <= np.isfinite(first.value).sum():
-        return numbers(column), order
-    codes, text = cells.texts(column)
-    blank = text.str.lower().isin(cells.NO_NUMBER).to_numpy()
+        return Times(_since_1970(pd.to_datetime(column, utc=True)), True, order)
+    sample = cells.numbers(column.iloc[:: len(column) // 1000 + 1]).value
+    if np.isinf(sample).sum() <= np.isfinite(sample).sum():
+        return Times(cells.numbers(column).value, False, order)
+    codes, text = cells.distinct(column)
     value, order = _dates(text.mask(text.str.fullmatch(cells.NUMBER), ""), order, str(column.name))
-    return Numbers(value[codes], (np.isnan(value) & ~blank)[codes], none), order
+    blank = text.str.lower().isin(cells.NO_NUMBER).to_numpy()
+    value[np.isnan(value) & ~blank] = cells.UNREADABLE
+    return Times(value[codes], True, order)
 
 
 def _dates(text: pd.Series, order: str | None, name: str) -> tuple[np.ndarray, str | None]:
@@ -56,7 +62,7 @@ def _year_first(text: pd.Series, order: str) -> pd.Series:
 
 
 def _seconds(text: pd.Series) -> np.ndarray:
-    """Try the quick formats first, and leave to the slow, free-form reader only what remains."""
+    """Read dates as seconds: ISO dates, then those like the first, then any in free form."""
     text, shift = _without_am_pm(text)
     seconds = _parsed(text, "ISO8601")
     # The free-form reader swaps an impossible month with the day, and makes up a missing year.
@@ -72,12 +78,12 @@ def _seconds(text: pd.Series) -> np.ndarray:
 
 
 def _without_am_pm(text: pd.Series) -> tuple[pd.Series, np.ndarray]:
-    """The text without AM and PM, and the seconds that they add to each time."""
+    """Take AM and PM out of the text, and give the seconds that they add to each time."""
     shift = np.zeros(len(text))
     if text.str.contains(r"[mM]").any():
         afternoon = text.str.contains(r"(?i)[ T](?:0?[1-9]|1[01]):[\d:.]+ ?p\.?m\b")
         midnight = text.str.contains(r"(?i)[ T]12:[\d:.]+ ?a\.?m\b")
-        shift[afternoon], shift[midnight] = HALF_DAY, -HALF_DAY
+        shift[afternoon], shift[midnight] = DAY / 2, -DAY / 2
         text = text.str.replace(r"(?i)([ T]\d\d?:[\d:.]+) ?[ap]\.?m\b\.?", r"\1", regex=True)
     return text, shift
 

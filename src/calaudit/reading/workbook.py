@@ -22,10 +22,8 @@ UNWORKED = re.compile(
 )
 
 
-def read_workbook(
-    data: bytes, name: str, wanted: Sequence[str], sheet: str | None
-) -> tuple[pd.DataFrame, str]:
-    """The table on the sheet that holds the wanted columns, and that sheet's title."""
+def read_workbook(data: bytes, name: str, wanted: Sequence[str], sheet: str | None) -> pd.DataFrame:
+    """Read the table on the sheet that holds the wanted columns."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         titles = [t for t in book.sheet_names if sheet is None or name_key(t) == name_key(sheet)]
@@ -48,18 +46,11 @@ def read_workbook(
         rows += [[] for _ in range(len(rows), row + 1)]
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = formula
-    return from_grid(rows, wanted, name), title
-
-
-def sheet_names(data: bytes) -> list[str]:
-    try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names
-    except CalamineError:
-        return []
+    return from_grid(rows, wanted, name)
 
 
 def _grid(book: CalamineWorkbook, title: str, name: str) -> list[list[str]]:
-    """A sheet's cells as text. A cell that is merged down a column belongs to each of its rows."""
+    """Read a sheet's cells as text. A cell merged down a column belongs to each of its rows."""
     merged = not name.lower().endswith(".ods")  # The library cannot list them in this format.
     sheet = book.get_sheet_by_name(title, load_merged_cells=merged)
     if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
@@ -75,7 +66,7 @@ def _grid(book: CalamineWorkbook, title: str, name: str) -> list[list[str]]:
 
 
 def _unworked(data: bytes, title: str) -> Iterator[tuple[int, int, str]]:
-    """The row, column and text of each formula with no stored value, which would pass as blank."""
+    """Find each formula with no stored value, which would pass as blank: its row, column, text."""
     try:
         book = zipfile.ZipFile(io.BytesIO(data))
         sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")

@@ -7,7 +7,7 @@ from ..method.claims import BROKE, HELD, OPEN, TOGETHER, UNTESTED, Claim
 from ..method.domain import Domain
 from ..method.events import TOP_LABEL
 from ..method.verdicts import CONTRADICTED, SUPPORTED, VERDICTS
-from ..reading.cases import Cases
+from ..reading.later import NewCases
 from ..words import Paragraph, count, listing, percent, span
 from .phrases import at_most, figures, forecasts, paragraphs, sentence, too, when
 
@@ -29,13 +29,13 @@ class Shift:
 def write_statement(
     domains: dict[str, Domain],
     verdicts: Counter,
-    cases: Cases | None,
+    new: NewCases,
     claims: list[Claim],
     added: list[Claim],
     mixture: list[Shift],
-    repeated: int,  # Of the file's cases, those that the domain was made from.
 ) -> list[Paragraph]:
     """Write the statement. `verdicts` counts the file's rows under each stored verdict."""
+    cases = new.cases
 
     def of_class(claim: Claim) -> str | None:
         plan = domains[claim.view].plan
@@ -59,9 +59,9 @@ def write_statement(
 
     broken = _costliest_first(claims, BROKE)
     wrong = _costliest_first(added, CONTRADICTED)
-    if cases is None and repeated:
-        old = count(repeated, "case")
-        opening = [f"these are the {old} that the audit was made from, so they are no test of it"]
+    if cases is None and new.left_out:
+        old = f"{count(new.left_out, 'case')} {new.why}"
+        opening = [f"this file has only {old}, so they are no test of it"]
     elif cases is None:
         opening = ["no outcome is known yet, so the audit is not tested"]
     else:
@@ -83,7 +83,7 @@ def write_statement(
     }
     lists = {heading: at_most(items, REST) for heading, items in lists.items()}
     shifts = at_most([_shifted(shift, len(domains) > 1) for shift in mixture], REST)
-    lists["About this check"] = [*_about(verdicts, cases, repeated), *shifts]
+    lists["About this check"] = [*_about(verdicts, new), *shifts]
     return paragraphs([sentence(text) for text in opening], lists)
 
 
@@ -110,15 +110,14 @@ def _opening(new: str, claims: list[Claim], faults: list[str], wrong: list[Claim
     return [found, *news, advice]
 
 
-def _about(verdicts: Counter, cases: Cases | None, repeated: int) -> list[str]:
+def _about(verdicts: Counter, new: NewCases) -> list[str]:
+    cases = new.cases
     labels = [f"{verdicts[word]:,} {word}" for word in VERDICTS if verdicts[word]]
     if verdicts[None]:
         labels.append(f"{verdicts[None]:,} with no forecast to judge")
     items = [f"Each row takes the audit's verdict on its range: {listing(labels)}."]
-    if cases and repeated:
-        items.append(
-            f"The test leaves out the {count(repeated, 'case')} that the audit was made from."
-        )
+    if cases and new.left_out:
+        items.append(f"The test leaves out the {count(new.left_out, 'case')} {new.why}.")
     if cases and cases.dependence:
         items.append(
             f"Rows with the same {listing(cases.dependence.columns)} can be right or wrong "
