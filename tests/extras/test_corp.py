@@ -29,3 +29,13 @@ def test_corp_band_matches_resampling_every_row(n):
     width = np.interp(grid, band.probability, band.high - band.low)
     assert width.mean() == approx((high - low).mean(), rel=0.07)
     assert np.interp(grid, band.probability, band.low) == approx(low, abs=0.04)
+
+
+def test_tied_probabilities_share_one_level():
+    rng = np.random.default_rng(0)
+    for n in rng.integers(1, 40, 60):
+        p, y = rng.integers(0, 5, n) / 4, rng.random(n) < 0.5
+        fit = calaudit.corp(probability=p, outcome=y)
+        assert (np.diff(fit.probability) > 0).all()
+        theirs = IsotonicRegression().fit_transform(p, y)
+        assert np.interp(p, fit.probability, fit.observed) == approx(theirs)

@@ -19,3 +19,8 @@ def test_smooth_ece_is_the_fixed_point_of_direct_smoothing():
 def test_smooth_ece_gives_certain_forecasts_full_weight():
     assert calaudit.smooth_ece(probability=[1] * 10, outcome=[0] + [1] * 9) == approx(0.1)
     assert calaudit.smooth_ece(probability=[0] * 10, outcome=[1] * 3 + [0] * 7) == approx(0.3)
+
+
+def test_smooth_ece_reaches_both_its_ends():
+    assert calaudit.smooth_ece(probability=[0, 1], outcome=[0, 1]) == 0
+    assert calaudit.smooth_ece(probability=[1, 1], outcome=[0, 0]) == approx(1)

@@ -103,9 +103,9 @@ def test_rare_events_can_be_seen(mirrored):
     if mirrored:
         cases = cases.assign(probability=1 - cases.probability, outcome=1 - cases.outcome)
     result = calaudit.audit(cases)
-    drawn = sorted(
-        ((m["x"] / 320) ** 2, (1 - m["y"] / 320) ** 2) for m in marks(result.diagram(), "symbol")
-    )
+    places = [(m["x"] / 320, 1 - m["y"] / 320) for m in marks(result.diagram(), "symbol")]
+    drawn = sorted(((1 - x) ** 2, (1 - y) ** 2) if mirrored else (x**2, y**2) for x, y in places)
+    assert (">99.8%<" if mirrored else ">0.2%<") in svg(spec_of(result.diagram()))
     assert drawn == [approx((0.05, 0.5)), approx((0.4, 0.05))]  # The axes end at 2%.
     missed = [m for m in marks(result.verdict_map(), "rect") if m["fill"] == FILLS["contradicted"]]
     assert abs(missed[0]["x"] - missed[1]["x"]) > 30

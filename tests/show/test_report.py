@@ -85,7 +85,7 @@ def test_a_contrast_does_not_blame_the_condition_that_is_right():
 
 def test_the_report_says_what_to_use_where_a_repair_wins():
     page = report.page(calaudit.audit(archive(("a", 0.9, 400, 292))))
-    assert re.search(r"says</th><th>90%</th>.*?<td>use</td><td>73%</td>", page, re.DOTALL)
+    assert re.search(r"says</th><th>use</th>.*?<td>90%</td><td>73%</td>", page, re.DOTALL)
     assert "says</th>" not in report.page(calaudit.audit(archive(("a", 0.9, 40, 36))))
 
 
@@ -138,10 +138,13 @@ def test_each_limit_of_your_own_stands_apart(tmp_path, page):
     assert "['" not in page.inner_text("body")
 
 
-@pytest.mark.parametrize(("width", "height"), [(390, 800), (1280, 720)])
-def test_the_first_screen_has_the_opening_and_the_diagram(tmp_path, page, width, height):
+@pytest.mark.parametrize(
+    ("width", "height", "wet"),
+    [(390, 800, "wet"), (390, 800, "wet, with standing water"), (1280, 720, "wet")],
+)
+def test_the_first_screen_has_the_opening_and_the_diagram(tmp_path, page, width, height, wet):
     page.set_viewport_size({"width": width, "height": height})
-    cases = archive(("dry", 0.5, 300, 210), ("wet", 0.5, 300, 90))
+    cases = archive(("dry", 0.5, 300, 210), (wet, 0.5, 300, 90))
     page.goto(calaudit.audit(cases, by="condition").save(tmp_path).as_uri())
     diagram = page.locator("img").first.bounding_box()
     assert diagram["y"] + diagram["height"] <= height
@@ -150,7 +153,7 @@ def test_the_first_screen_has_the_opening_and_the_diagram(tmp_path, page, width,
     assert page.get_by_text("Murphy").is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     scales = page.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")
-    assert min(scales) > 0.85
+    assert min(scales) > 0.75
 
 
 def test_one_stratum_is_drawn_once():

@@ -29,4 +29,4 @@ def test_a_repair_says_what_to_use():
     scores = pd.DataFrame([{"method": "none", "held_out_log_loss": 0.6, "winner": False}])
     said = terminal.repair_summary(scores, "platt", False, pd.DataFrame({"all": {0.9: 0.731}}))
     lines = [line.split() for line in said.split("\n\n")[1].splitlines()]
-    assert lines == [["Where", "the", "forecast", "says", "90%"], ["use", "73%"]]
+    assert lines == [["Where", "the", "forecast", "says", "use"], ["90%", "73%"]]

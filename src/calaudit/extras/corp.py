@@ -56,46 +56,47 @@ def corp(*, probability: ArrayLike, outcome: ArrayLike, resamples: int = 0, seed
     p, y = forecasts(probability, outcome)
     if not isinstance(resamples, int | np.integer) or not 0 <= resamples <= 10_000:
         raise InputError(f"resamples must be a whole number from 0 to 10000, not {resamples!r}.")
-    values, n, successes = _count_each_value(p, y)
-    curve = isotonic_regression(successes / n, weights=n)
+    ordered, happened = _in_order(p, y)
+    curve = isotonic_regression(happened)
 
     # The curve is a staircase. Each step has a level, which is how often its cases happened.
     firsts, lasts = curve.blocks[:-1], curve.blocks[1:] - 1
     level, cases_on_step = curve.x[firsts], curve.weights
     base_rate = np.count_nonzero(y) / len(y)
-    brier = float(np.mean((p - y) ** 2))
-    brier_of_curve = float(np.average(level * (1 - level), weights=cases_on_step))
+    brier = float(np.mean((ordered - happened) ** 2))
+    brier_of_curve = float(np.sum(cases_on_step * level * (1 - level)) / len(y))
     brier_of_base_rate = float(base_rate * (1 - base_rate))
-    corners = np.union1d(firsts, lasts)
+    ends = np.union1d(firsts, lasts)
+    corners = ends[np.unique(ordered[ends], return_index=True)[1]]
     return Corp(
         brier=brier,
         mcb=max(brier - brier_of_curve, 0.0),
         dsc=max(brier_of_base_rate - brier_of_curve, 0.0),
         unc=brier_of_base_rate,
-        probability=values[corners],
+        probability=ordered[corners],
         observed=curve.x[corners],
-        band=_band(values, n, resamples, seed) if resamples else None,
+        band=_band(ordered, resamples, seed) if resamples else None,
     )
 
 
-def _count_each_value(p: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """List the distinct probabilities in order, with the cases and the successes at each.
+def _in_order(p: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort the cases by probability, with the successes first among equal probabilities.
 
-    Sorting one array is several times faster than sorting one by another. A float from 0 to 1
-    sorts as its bits do, and has a bit to spare, so the outcome travels in that bit.
+    The curve cannot fall, so that order gives equal probabilities one level. Sorting one array is
+    several times faster than sorting one by another. A float from 0 to 1 sorts as its bits do, and
+    has a bit to spare, so the outcome travels in that bit.
     """
     packed = p.view(np.uint64) << 1
-    packed |= y
+    packed |= ~y
     packed.sort()
-    happened = (packed & 1).view(np.int64)
+    failed = packed.astype(np.uint8) & 1
     packed >>= 1
-    ordered = packed.view(np.float64)
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    return ordered[starts], np.diff(starts, append=len(p)), np.add.reduceat(happened, starts)
+    return packed.view(np.float64), 1 - failed
 
 
-def _band(values: np.ndarray, n: np.ndarray, resamples: int, seed: int) -> Band:
+def _band(ordered: np.ndarray, resamples: int, seed: int) -> Band:
     """Draw outcomes at the stated probabilities many times, and fit the curve to each draw."""
+    values, n = np.unique(ordered, return_counts=True)
     if len(values) > BAND_POINTS:  # Neighbours are pooled. The curve's steps are far wider.
         group = (np.cumsum(n) - n) * BAND_POINTS // n.sum()
         starts = np.unique(group, return_index=True)[1]

@@ -93,6 +93,8 @@ def clip(p: np.ndarray) -> np.ndarray:
 
 def _round_values(p: np.ndarray) -> np.ndarray:
     """Pick up to seven round values, such as 2%, 35% or 90%, from across the probabilities."""
+    if np.ptp(p) > 0.1:  # Among larger probabilities, a row for 0.003% would help nobody.
+        p = np.where((p > 0) & (p < 1), p.clip(0.01, 0.99), p)
     values = set()
     for value in np.quantile(p, np.linspace(0.05, 0.95, 7), method="nearest"):
         to_end = min(value, 1 - value)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import dct, idct
+from scipy.optimize import brentq
 
 from ..arrays import forecasts
 from ..method.bins import Bins
@@ -30,17 +31,12 @@ def smooth_ece(*, probability: ArrayLike, outcome: ArrayLike) -> float:
     # The kernel is a Gaussian reflected at 0 and 1, so forecasts there keep their full weight.
     # After a cosine transform, smoothing with it only scales each wave down.
     waves = dct((grid.successes - grid.expected)[0] / len(p))
-    frequency = np.pi * np.arange(CELLS)
+    decay = 0.5 * (np.pi * np.arange(CELLS)) ** 2
 
     def error(width: float) -> float:
-        exponent = np.minimum(0.5 * (frequency * width) ** 2, 50)  # Beyond 50, nothing is left.
+        exponent = np.minimum(decay * width**2, 50)  # Beyond 50, nothing is left.
         return float(np.abs(idct(waves * np.exp(-exponent))).sum())
 
-    low, high = 0.0, 1.0
-    for _ in range(16):  # Halve the interval in which the error and the width cross.
-        middle = (low + high) / 2
-        if error(middle) > middle:
-            low = middle
-        else:
-            high = middle
-    return error(high)
+    # The error is at most 1, and falls as the width grows, so the two cross once.
+    width = brentq(lambda width: error(width) - width, 0, 2, xtol=1e-5)
+    return error(width)

@@ -6,7 +6,7 @@ combine it with others (`|`, `&`, `+`), resize it with `.properties`, and `.save
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import altair as alt
 import numpy as np
@@ -28,34 +28,44 @@ Layers = alt.LayerChart | alt.FacetChart  # What `alt.layer` gives.
 
 @dataclass(frozen=True)
 class Axes:
-    """The two axes of a diagram. A close-up ends at `top`, and has a square-root scale."""
+    """The two axes of a diagram.
 
-    top: float = 1
+    A close-up has a square-root scale, and reaches from 0 to `reach`. A close-up of the other end
+    is `mirrored`: it is given each value's distance from 1, and draws and labels that backwards.
+    """
+
+    reach: float = 1
     close_up: bool = False
-    opposite: bool = False  # The diagram is of the event's not happening.
+    mirrored: bool = False
+    ticks: tuple[float, ...] = (0, 0.2, 0.4, 0.6, 0.8, 1)  # Where it is not a close-up.
 
     @classmethod
-    def near_zero(cls, largest: float, opposite: bool = False) -> "Axes":
-        """Make the axes of a close-up, with a little room above the largest value."""
-        reach = min(max(1.2 * largest, 0.002), 1)
-        return cls(min(tick for tick in CLOSE_UP_TICKS if tick >= reach), True, opposite)
+    def near_an_end(cls, furthest: float, mirrored: bool = False) -> "Axes":
+        """Make the axes of a close-up, with a little room beyond the furthest value."""
+        reach = min(max(1.2 * furthest, 0.002), 1)
+        return cls(min(tick for tick in CLOSE_UP_TICKS if tick >= reach), True, mirrored)
 
     def x(self, column: str) -> alt.X:
-        title = "Stated chance of not happening" if self.opposite else "Stated probability"
-        return alt.X(f"{column}:Q", title=title, scale=self._scale(), axis=self._axis())
+        return alt.X(f"{column}:Q", title="Stated probability", scale=self.scale, axis=self.axis)
 
     def y(self, column: str) -> alt.Y:
-        title = "How often it did not happen" if self.opposite else "Observed frequency"
-        return alt.Y(f"{column}:Q", title=title, scale=self._scale(), axis=self._axis())
+        return alt.Y(f"{column}:Q", title="Observed frequency", scale=self.scale, axis=self.axis)
 
-    def _scale(self) -> alt.Scale:
-        return alt.Scale(domain=[0, self.top], type="sqrt" if self.close_up else "linear")
+    @property
+    def scale(self) -> alt.Scale:
+        if not self.close_up:
+            return alt.Scale(domain=[0, 1])
+        return alt.Scale(domain=[0, self.reach], type="sqrt", reverse=self.mirrored)
 
-    def _axis(self) -> alt.Axis:
-        ticks = [0, 0.2, 0.4, 0.6, 0.8, 1]
+    @property
+    def axis(self) -> alt.Axis:
+        axis = alt.Axis(format=".2~%", values=list(self.ticks), labelFlush=False)
         if self.close_up:
-            ticks = [0, *(tick for tick in CLOSE_UP_TICKS if self.top / 60 <= tick <= self.top)]
-        return alt.Axis(format=".2~%", values=ticks, labelOverlap="greedy", labelFlush=False)
+            ticks = [tick for tick in CLOSE_UP_TICKS if self.reach / 60 <= tick <= self.reach]
+            axis.values, axis.labelOverlap, axis.labelSeparation = [0, *ticks], "greedy", 4
+        if self.mirrored:
+            axis.labelExpr = "format(1 - datum.value, '.2~%')"
+        return axis
 
 
 WHOLE = Axes()
@@ -101,22 +111,11 @@ def close_up(view: View, stratified: bool, only: Sequence[str] = ()) -> Layers:
     if only:
         parts = parts[parts["stratum"].isin(only)]
     stated = parts["mean_probability"]
-    opposite = bool(parts["n"][stated >= 0.8].sum() > parts["n"][stated <= 0.2].sum())
-    if opposite:
-        parts = parts.assign(
-            lower=1 - parts["upper"],
-            upper=1 - parts["lower"],
-            mean_probability=1 - parts["mean_probability"],
-            observed=1 - parts["observed"],
-            ci_low=1 - parts["ci_high"],
-            ci_high=1 - parts["ci_low"],
-        )
-    near = parts[parts["mean_probability"] <= 0.2]
-    axes = Axes.near_zero(
-        near[["mean_probability", "observed"]].to_numpy().max(initial=0), opposite
-    )
-    near = near.assign(ci_high=near["ci_high"].clip(upper=axes.top))
-    title = f"{title_of(view, stratified, only)}, near {'100%' if opposite else '0%'}"
+    mirrored = bool(parts["n"][stated >= 0.8].sum() > parts["n"][stated <= 0.2].sum())
+    near = parts[stated >= 0.8 if mirrored else stated <= 0.2]
+    points = near[["mean_probability", "observed"]].to_numpy()
+    axes = Axes.near_an_end((1 - points if mirrored else points).max(initial=0), mirrored)
+    title = f"{title_of(view, stratified, only)}, near {'100%' if mirrored else '0%'}"
     return reliability(near, title, view.margin, axes)
 
 
@@ -137,11 +136,11 @@ def reliability(table: pd.DataFrame, title: str, margin: Margin, axes: Axes = WH
 
     Up to three conditions with short names share one panel. Otherwise each has its own.
     """
-    bins = _for_drawing(table)
+    bins = _for_drawing(table, axes)
     names = list(bins["stratum"].unique())
     notes = ["Grey band: the margin." + (" Bars: 95% intervals." if "ci_low" in bins else "")]
     if axes.close_up:
-        notes.append("The axes are stretched towards 0.")
+        notes.append(f"The axes are stretched towards {'100%' if axes.mirrored else '0%'}.")
     if len(names) == 1 or (len(names) <= 3 and max(map(len, names)) <= 12):
         chart = _one_panel(bins, margin, axes)
     else:
@@ -152,15 +151,16 @@ def reliability(table: pd.DataFrame, title: str, margin: Margin, axes: Axes = WH
 
 def backdrop(margin: Margin | None, axes: Axes = WHOLE) -> list[alt.Chart]:
     """Draw what lies behind the points: the margin, the diagonal, and the diagonal's label."""
-    p = axes.top * np.linspace(0, 1, 41) ** (2 if axes.close_up else 1)
-    low, high = (margin.low(p), np.minimum(margin.high(p), axes.top)) if margin else (p, p)
+    p = axes.reach * np.linspace(0, 1, 41) ** (2 if axes.close_up else 1)
+    low, high = (margin.low(p), np.minimum(margin.high(p), axes.reach)) if margin else (p, p)
     allowed = alt.Chart(pd.DataFrame({"p": p, "low": low, "high": high}).round(6))
     band = allowed.mark_area(color="#888", opacity=0.16).encode(
         axes.x("p"), axes.y("low"), alt.Y2("high")
     )
     line = allowed.encode(axes.x("p"), axes.y("p"))
     diagonal = line.mark_line(color="#666", strokeDash=[5, 4], strokeWidth=1)
-    label = line.transform_filter(alt.datum.p == axes.top).mark_text(
+    top_right = 0 if axes.mirrored else axes.reach
+    label = line.transform_filter(alt.datum.p == top_right).mark_text(
         text="diagonal: stated = observed", align="right", baseline="bottom", dy=-4, color="#444"
     )
     return [band, diagonal, label]
@@ -205,6 +205,7 @@ def _counts(bins: pd.DataFrame) -> alt.Chart:
 
 def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.FacetChart:
     bins = bins.assign(stratum=bins["stratum"].map(wrapped(bins["stratum"].unique(), 22)))
+    axes = replace(axes, ticks=(0, 0.25, 0.5, 0.75, 1))
     base = alt.Chart().encode(axes.x("mean_probability"))
     layers = backdrop(margin, axes)[:2]
     if "ci_low" in bins:
@@ -213,7 +214,6 @@ def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.Facet
     counts = alt.Chart().mark_text(angle=270, align="left", fontSize=10)
     layers.append(counts.encode(axes.x("middle"), y=alt.value(-4), text="n:Q"))
 
-    bins["middle"] = ((bins["lower"] + bins["upper"]) / 2).clip(upper=axes.top)
     header = alt.Header(labelExpr=r"split(datum.value, '\n')", labelFontWeight="bold")
     in_order = alt.EncodingSortField("order", op="min")
     panel = alt.layer(*layers, data=bins, width=PANEL_SIZE, height=PANEL_SIZE)
@@ -223,7 +223,7 @@ def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.Facet
     return panels.resolve_axis(x="independent")
 
 
-def _for_drawing(table: pd.DataFrame) -> pd.DataFrame:
+def _for_drawing(table: pd.DataFrame, axes: Axes) -> pd.DataFrame:
     """Keep the columns that a diagram draws, and add the texts that it shows."""
     drawn = ["stratum", "lower", "upper", "n", "mean_probability", "observed", "ci_low", "ci_high"]
     bins = table.filter(drawn).round(6)
@@ -232,6 +232,9 @@ def _for_drawing(table: pd.DataFrame) -> pd.DataFrame:
     bins["range"] = list(map(span, bins["lower"], bins["upper"]))
     bins["stated"] = bins["mean_probability"].map(percent)
     bins["happened"] = bins["observed"].map(percent)
+    bins["middle"] = (bins["lower"] + bins["upper"]) / 2
+    for column in bins.filter(["middle", "mean_probability", "observed", "ci_low", "ci_high"]):
+        bins[column] = (1 - bins[column] if axes.mirrored else bins[column]).clip(upper=axes.reach)
     return bins
 
 

@@ -44,7 +44,7 @@ def corp_curve(
     if fit.band:
         table["low"] = np.interp(table["p"], fit.band.probability, fit.band.low)
         table["high"] = np.interp(table["p"], fit.band.probability, fit.band.high)
-    axes = Axes.near_zero(table.to_numpy().max()) if highest < 0.2 else WHOLE
+    axes = Axes.near_an_end(table.to_numpy().max()) if highest < 0.2 else WHOLE
 
     base = alt.Chart(table.round(5)).encode(axes.x("p"))
     layers = backdrop(None, axes)

@@ -50,10 +50,9 @@ def diagrams(view: View) -> list[charts.Layers]:
 
 def with_phone_size(chart: charts.Layers) -> Markup:
     """Draw a diagram, and a narrower copy that a phone shows in its place."""
-    if isinstance(chart, alt.FacetChart):
-        panel = chart.spec.properties(width=150, height=150)
-        return picture(chart, chart.properties(columns=2, spec=panel))
-    return picture(chart, chart.properties(width=200, height=200))
+    if isinstance(chart, alt.FacetChart):  # Two small panels fit across any screen.
+        return picture(chart.properties(columns=2))
+    return picture(chart, chart.properties(width=210, height=210))
 
 
 def maps(views: Sequence[View]) -> list[Markup]:

@@ -88,25 +88,26 @@ def _between(low: float, high: float) -> str:
     return f"{percent(low).removesuffix('%')}–{percent(high)}"
 
 
+def direction(miss: Miss) -> str:
+    """Say which way the forecasts are wrong, such as "too high"."""
+    if miss.kind == "confidence":
+        return "overconfident" if miss.gap < 0 else "underconfident"
+    return "too high" if miss.gap < 0 else "too low"
+
+
 def misses(view: View) -> pd.DataFrame:
     """Tabulate the misses in which stated and observed differ."""
-    rows = []
-    for miss in view.domain.misses:
-        if miss.kind == "confidence":
-            way = "overconfident" if miss.gap < 0 else "underconfident"
-        else:
-            way = "too high" if miss.gap < 0 else "too low"
-        if miss.kind != "contrast":
-            rows.append(
-                {
-                    "condition": "(all)" if miss.pooled else miss.stratum,
-                    "forecasts": span(miss.lower, miss.upper) if miss.kind == "range" else "all",
-                    "miss": way,
-                    "verdict": "contradicted" if miss.contradicted else "",
-                }
-                | _figures(miss, "gap")
-            )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(
+        {
+            "condition": "(all)" if miss.pooled else miss.stratum,
+            "forecasts": span(miss.lower, miss.upper) if miss.kind == "range" else "all",
+            "miss": direction(miss),
+            "verdict": "contradicted" if miss.contradicted else "",
+        }
+        | _figures(miss, "gap")
+        for miss in view.domain.misses
+        if miss.kind != "contrast"
+    )
 
 
 def contrasts(view: View) -> pd.DataFrame:
@@ -162,11 +163,11 @@ def repairs(scores: pd.DataFrame) -> pd.DataFrame:
 
 def repair_examples(examples: pd.DataFrame) -> pd.DataFrame:
     """Write out a table from `repairs.examples`, as in "where the forecast says 90%, use 73%"."""
-    rows = [
-        ["use" if len(examples.columns) == 1 else f"for {label}, use", *map(percent, repaired)]
-        for label, repaired in examples.items()
-    ]
-    return pd.DataFrame(rows, columns=["Where the forecast says", *map(percent, examples.index)])
+    table = examples.map(percent).rename(index=percent)
+    table.columns = ["use"] if table.shape[1] == 1 else [f"for {name}, use" for name in table]
+    if table.shape[1] > 3:  # Many conditions fit better down the page than across it.
+        table = table.T
+    return table.reset_index(names="Where the forecast says")
 
 
 def staking(runs: dict[str, Seasons]) -> pd.DataFrame:

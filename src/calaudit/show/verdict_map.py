@@ -12,8 +12,9 @@ from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 from ..views import View
 from ..words import span
 from .charts import INK, Layers, heading, wrapped
+from .tables import direction
 
-MISS = "a miss, but maybe a small one"
+MISS = "a miss that may be within the margin"
 FILLS = {
     CONTRADICTED: "#f3a977",
     MISS: "#e6b800",
@@ -36,7 +37,9 @@ def strips(views: Sequence[View]) -> pd.DataFrame:
     rows, pooled_already = [], set()
     for view in views:
         domain, of_class = view.domain, view.event.of_class
-        prefix = f"{view.event.name}: " if len(views) > 1 else ""
+        prefix = f"{view.event.by[0]}: " if len(views) > 1 and len(view.event.by) == 1 else ""
+        if of_class:
+            prefix = f"{view.event.text}, {prefix}"
         # The ranges also have any condition that the plan names and the cases lack.
         with_ranges = [found.stratum for some in domain.ranges.values() for found in some]
         for label in dict.fromkeys([*view.strata, *with_ranges]) if view.strata else []:
@@ -47,7 +50,7 @@ def strips(views: Sequence[View]) -> pd.DataFrame:
             misses = [miss for miss in domain.misses if miss.stratum == label and not miss.pooled]
             rows += _strip(prefix + label, ranges, misses)
         if len(view.strata) != 1 and of_class not in pooled_already:
-            name = f"{prefix}all cases together" if of_class else "All cases together"
+            name = view.event.text if of_class else "all cases together"
             misses = [miss for miss in domain.misses if miss.pooled or not view.strata]
             rows += _strip(name, domain.pooled, misses)
             pooled_already.add(of_class)
@@ -59,16 +62,16 @@ def _strip(name: str, ranges: dict[str, list[Range]], misses: list[Miss]) -> lis
     rows: list[tuple] = [(name, 0.0, 1.0, NO_EVIDENCE, "")]
     for verdict in SIGNS:
         for found in ranges[verdict]:
-            way = _way(found.gap or 0) if verdict == CONTRADICTED else ""
+            way = ""
+            if verdict == CONTRADICTED:
+                way = "too low" if (found.gap or 0) > 0 else "too high"
             rows.append((name, found.lower, found.upper, verdict, way))
     for miss in misses:
-        if miss.kind == "range" and not miss.contradicted:
-            rows.append((name, miss.lower, miss.upper, MISS, _way(miss.gap)))
+        # A lean, or overconfidence, says nothing new beside a range that is contradicted.
+        is_news = miss.kind == "range" or not ranges[CONTRADICTED]
+        if miss.rank and is_news and miss.kind != "contrast" and not miss.contradicted:
+            rows.append((name, miss.lower, miss.upper, MISS, direction(miss)))
     return rows
-
-
-def _way(gap: float) -> str:
-    return "too low" if gap > 0 else "too high"
 
 
 def draw_strips(table: pd.DataFrame, width: int = WIDTH) -> Layers:
@@ -83,7 +86,7 @@ def draw_strips(table: pd.DataFrame, width: int = WIDTH) -> Layers:
         values=np.linspace(0, 1, len(ticks)).tolist(),
         labelExpr=f"{tick_labels}[round(datum.value * {len(ticks) - 1})]",
         labelOverlap="parity",
-        labelSeparation=3,
+        labelSeparation=8,
         labelFlush=False,
         grid=False,
         title="Stated probability" + (" (stretched near the ends)" if len(ticks) > 11 else ""),
@@ -93,7 +96,9 @@ def draw_strips(table: pd.DataFrame, width: int = WIDTH) -> Layers:
     fill = alt.Fill(
         "verdict:N",
         scale=alt.Scale(domain=shown, range=[FILLS[verdict] for verdict in shown]),
-        legend=alt.Legend(title=None, orient="bottom", columns=width // 128, labelLimit=0),
+        legend=alt.Legend(
+            title=None, orient="bottom", columns=0 if width >= WIDTH else 2, labelLimit=0
+        ),
     )
     down = alt.Y("strip:N", scale=alt.Scale(domain=list(names.values())), axis=None)
     base = alt.Chart(table).encode(down)
@@ -123,11 +128,12 @@ def draw_strips(table: pd.DataFrame, width: int = WIDTH) -> Layers:
 
 def _ticks(table: pd.DataFrame) -> list[float]:
     """Choose the ticks: tenths, and finer steps at an end where a range is too narrow to see."""
-    ranges = table[table["verdict"] != NO_EVIDENCE]
+    stated = table[table["verdict"] != NO_EVIDENCE]
+    decided = stated[stated["verdict"] != UNDECIDED]
     ticks = [step / 10 for step in range(11)]
-    if (ranges["upper"].between(0, 0.05, inclusive="right")).any():
+    if stated["upper"].max() < 0.2 or decided["upper"].between(1e-9, 0.05).any():
         ticks += NEAR_ZERO
-    if (ranges["lower"].between(0.95, 1, inclusive="left")).any():
+    if stated["lower"].min() > 0.8 or decided["lower"].between(0.95, 1 - 1e-9).any():
         ticks += [1 - tick for tick in NEAR_ZERO]
     return sorted(ticks)
 
