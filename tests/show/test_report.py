@@ -173,7 +173,7 @@ def test_several_classes_have_one_headline_and_a_fold_for_each_view(tmp_path, pa
     result = calaudit.audit(probability=p, outcome=["H", "D", "A"] * 100, classes="H,D,A")
     page.goto(result.save(tmp_path).as_uri())
     assert page.inner_text(".headline") == result.headline
-    assert page.locator("body > details > summary b").all_inner_texts()[:-1] == list(result.views)
+    assert page.locator("body > details > summary b").all_inner_texts()[1:-1] == list(result.views)
 
 
 def test_with_clusters_the_report_says_what_it_leaves_out(tmp_path):

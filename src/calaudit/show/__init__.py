@@ -1,1 +1,1 @@
-"""Charts, the report, the widgets and the terminal. They show an `Audit`, and compute nothing."""
+"""How an audit is shown: the statement, the charts, the report and the terminal."""

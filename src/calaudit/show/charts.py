@@ -80,12 +80,6 @@ def view_named(views: dict[str, View], name: object) -> View:
     return views[str(name)]
 
 
-def verdict_map(*views: View) -> Layers:
-    from .verdict_map import verdict_map
-
-    return verdict_map(*views)
-
-
 def diagram(view: View, stratified: bool = True, only: Sequence[str] = ()) -> Layers:
     """Draw a view's bins, for every condition or `only` for some.
 

@@ -31,8 +31,6 @@ def house_style(text: int = 12) -> Spec:
 
 def spec_of(chart: Any) -> Spec:
     """Write one of our charts out as Vega-Lite, whatever the user has set Altair to do."""
-    if isinstance(chart, dict):
-        return chart
     with alt.data_transformers.enable("default", max_rows=None), alt.theme.enable("none"):
         return styled(chart.to_dict(validate=False))
 
@@ -44,7 +42,7 @@ def styled(spec: Spec) -> Spec:
 
 
 def can_convert() -> bool:
-    """Under a limit such as `ulimit -v`, the converter would end the whole process."""
+    """Say whether the converter can start. Under a low `ulimit -v` it would end the process."""
     if sys.platform == "win32":
         return True
     import resource
@@ -54,26 +52,25 @@ def can_convert() -> bool:
 
 
 def png(spec: Spec) -> tuple[str, int]:
-    """The chart as a base64 PNG, and the width at which to show it."""
+    """Draw a chart as a base64 PNG, and give the width at which to show it."""
     data = vl_convert.vegalite_to_png(spec, vl_version=VEGA_LITE, scale=SHARPNESS)
-    return base64.b64encode(data).decode(), round(int.from_bytes(data[16:20]) / SHARPNESS)
+    pixels = int.from_bytes(data[16:20])  # This is where a PNG file keeps its width.
+    return base64.b64encode(data).decode(), round(pixels / SHARPNESS)
 
 
 def svg(spec: Spec) -> str:
+    """Draw a chart as SVG."""
     return vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE)
 
 
-def live(spec: Spec) -> dict[str, Any]:
-    return {
-        LIVE: spec | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"},
-        "text/plain": spec.get("description", "A chart."),
-    }
-
-
 def bundle(spec: Spec, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Live in a running notebook; a picture in a reopened one, in Formgrader and in feedback."""
-    shown = live(styled(spec))
+    """Give a chart in the forms that a notebook stores, and their metadata.
+
+    It is live in a running notebook, and a picture in a reopened one and in feedback.
+    """
+    spec = styled(spec) | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
+    shown = {LIVE: spec, "text/plain": spec.get("description", "A chart.")}
     if not can_convert():
         return shown, {}
-    shown["image/png"], width = png(shown[LIVE])
+    shown["image/png"], width = png(spec)
     return shown, {"image/png": {"width": width}}

@@ -25,11 +25,11 @@ FILES = (PAGE, "statement.md", "bins.csv", DATA)
 MOST_DRAWN = 12  # Later views have their statement and tables, but no charts of their own.
 
 
-def to_stderr(sentence: str) -> None:
+def _to_stderr(sentence: str) -> None:
     print(sentence, file=sys.stderr)
 
 
-def save(audit: Findings, folder: Path, say: Callable[[str], None] = to_stderr) -> Path:
+def save(audit: Findings, folder: Path, say: Callable[[str], None] = _to_stderr) -> Path:
     """Write the report, and return the path of its page.
 
     If the folder holds a report of a different audit, that one is kept in a subfolder, and `say`
@@ -139,8 +139,14 @@ def notebook_html(audit: Findings) -> str:
     view = figures.leading_view(views)
     first = figures.finding(view)
     others = [chart for chart in figures.diagrams(view) if chart.title != first.title]
-    rows = tables.rows_sentence(audit)
-    return str(render("notebook.html", audit=audit, diagrams=[first, *others], rows=rows))
+    shown = render(
+        "notebook.html",
+        audit=audit,
+        diagrams=[first, *others],
+        ranges=tables.ranges(views),
+        rows=tables.rows_sentence(audit),
+    )
+    return str(shown)
 
 
 def markdown(audit: Findings) -> str:
@@ -160,7 +166,7 @@ def markdown(audit: Findings) -> str:
     blocks = ["# Domain of validity", *statement(audit.paragraphs)]
     if len(audit.views) > 1:
         for name, view in audit.views.items():
-            blocks += [f"## {literal(name)}", *statement(view.domain.paragraphs)]
+            blocks += [f"## {literal(name)}", *statement(view.domain.paragraphs[:-1])]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -9,6 +9,7 @@ from ..reading.files import FORMULA_START, spreadsheet_text
 
 
 def csv_text(frame: pd.DataFrame) -> str:
+    """Write a table as CSV, in which no cell can run as a formula."""
     header = _written(pd.Series(list(frame.columns), dtype=object))
     columns = [pa.array(_written(column), pa.large_string()) for _, column in frame.items()]
     lines = compute.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
@@ -16,7 +17,7 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def _written(column: pd.Series) -> pd.Series:
-    """Each cell as the file holds it."""
+    """Write one column's cells as the file will hold them."""
     if column.dtype == float:
         digits = pd.Series(pa.array(column).cast(pa.string()), dtype=TEXT).fillna("")
         return digits.str.replace(r"^(-?[0-9]+)$", r"\1.0", regex=True)

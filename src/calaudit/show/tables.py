@@ -1,14 +1,17 @@
 """An audit's tables with their cells as text, for the terminal, the notebooks and the report."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from ..extras.kelly import Seasons
-from ..method.misses import Miss
+from ..method.misses import CONFIDENCE, CONTRAST, RANGE, Miss
+from ..method.ranges import Range
 from ..results import Findings
 from ..views import Group, View
 from ..words import figure, percent, roughly, span
+from .phrases import too
 
 
 def groups(view: View) -> list[tuple[str, Group]]:
@@ -60,6 +63,50 @@ def murphy(view: View) -> pd.DataFrame:
     )
 
 
+def ranges(views: Sequence[View]) -> pd.DataFrame:
+    """Tabulate every range that has cases, with its verdict, for each view and condition."""
+    rows = []
+    for name, own, _ in rows_of_domain(views):
+        judged = [(found, verdict) for verdict, some in own.items() for found in some if found.n]
+        for found, verdict in sorted(judged, key=lambda pair: pair[0].lower):
+            rows.append(
+                {
+                    "": name,
+                    "range": span(found.lower, found.upper),
+                    "verdict": verdict,
+                    "n": f"{found.n:,}",
+                    "stated": percent(found.stated),
+                    "observed": percent(found.observed),
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def rows_of_domain(
+    views: Sequence[View],
+) -> Iterator[tuple[str, dict[str, list[Range]], list[Miss]]]:
+    """Yield a name, its ranges and its misses: for each condition, and for the cases together."""
+    pooled_already = set()  # Views of several conditions share their pooled cases.
+    for view in views:
+        domain, event = view.domain, view.event
+        prefix = f"{event.text}, " if event.of_class else ""
+        if len(views) > 1:
+            prefix += f"{' / '.join(event.by)}: "
+        # The ranges also have any condition that the plan names and the cases lack.
+        named = [found.stratum for found in domain.no_evidence]
+        for label in dict.fromkeys([*event.labels, *named]) if event.by else []:
+            own = {
+                verdict: [found for found in some if found.stratum == label]
+                for verdict, some in domain.ranges.items()
+            }
+            misses = [miss for miss in domain.misses if miss.stratum == label and not miss.pooled]
+            yield prefix + label, own, misses
+        if len(view.strata) != 1 and event.of_class not in pooled_already:
+            pooled_already.add(event.of_class)
+            misses = [miss for miss in domain.misses if miss.pooled or not event.by]
+            yield event.text if event.of_class else "(all cases)", domain.pooled, misses
+
+
 def bins(rows: pd.DataFrame) -> pd.DataFrame:
     """Write out a table of bins. The verdict comes early, where a narrow screen shows it."""
     table = {}
@@ -90,9 +137,9 @@ def _between(low: float, high: float) -> str:
 
 def direction(miss: Miss) -> str:
     """Say which way the forecasts are wrong, such as "too high"."""
-    if miss.kind == "confidence":
+    if miss.kind == CONFIDENCE:
         return "overconfident" if miss.gap < 0 else "underconfident"
-    return "too high" if miss.gap < 0 else "too low"
+    return too(miss.gap)
 
 
 def misses(view: View) -> pd.DataFrame:
@@ -100,13 +147,13 @@ def misses(view: View) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "condition": "(all)" if miss.pooled else miss.stratum,
-            "forecasts": span(miss.lower, miss.upper) if miss.kind == "range" else "all",
+            "forecasts": span(miss.lower, miss.upper) if miss.kind == RANGE else "all",
             "miss": direction(miss),
             "verdict": "contradicted" if miss.contradicted else "",
         }
         | _figures(miss, "gap")
         for miss in view.domain.misses
-        if miss.kind != "contrast"
+        if miss.kind != CONTRAST
     )
 
 
@@ -115,7 +162,7 @@ def contrasts(view: View) -> pd.DataFrame:
     return pd.DataFrame(
         {"condition": miss.stratum} | _figures(miss, "its gap minus the others’")
         for miss in view.domain.misses
-        if miss.kind == "contrast"
+        if miss.kind == CONTRAST
     )
 
 

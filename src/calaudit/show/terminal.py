@@ -11,15 +11,16 @@ WIDTH = 88
 
 
 def summary(audit: Findings) -> str:
-    """Give the statement, a table of the bins, and the count of the rows that were used."""
-    view = audit.view
-    title, table = "All the cases together", tables.bins(view.aggregate.bins)
-    if len(view.strata) > 1:
-        by_condition = tables.bins(view.table)
-        if len(by_condition) <= 24 and max(map(len, view.strata)) <= 20:  # It fits a screen.
-            title, table = "Each condition", by_condition
-    if audit.plan.classes:
-        title += f", where the event is that {view.event.text}"
+    """Give the statement, one table, and the count of the rows that were used.
+
+    The table has the bins where they fit a screen, and otherwise the ranges that join them.
+    """
+    views = list(audit.views.values())
+    if len(views) == 1 and len(audit.view.table) <= 24:
+        bins = audit.view.table if audit.view.strata else audit.view.aggregate.bins
+        title, table = "The forecasts, in groups of similar ones", tables.bins(bins)
+    else:
+        title, table = "Every range, with its verdict", tables.ranges(views)
     notes = " ".join([tables.rows_sentence(audit), *audit.cases.notes])
     return "\n\n".join([wrap(audit.statement), f"{title}:\n{as_text(table)}", wrap(notes)])
 

@@ -6,13 +6,13 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..method.misses import Miss
-from ..method.ranges import Range
+from ..method.misses import CONTRAST
 from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 from ..views import View
 from ..words import span
 from .charts import INK, Layers, heading, wrapped
-from .tables import direction
+from .phrases import too
+from .tables import direction, rows_of_domain
 
 MISS = "a miss that may be within the margin"
 FILLS = {
@@ -33,45 +33,19 @@ def verdict_map(*views: View, width: int = WIDTH) -> Layers:
 
 
 def strips(views: Sequence[View]) -> pd.DataFrame:
-    """List what the map shows: for each view, its conditions and then all its cases together."""
-    rows, pooled_already = [], set()
-    for view in views:
-        domain, of_class = view.domain, view.event.of_class
-        prefix = f"{view.event.by[0]}: " if len(views) > 1 and len(view.event.by) == 1 else ""
-        if of_class:
-            prefix = f"{view.event.text}, {prefix}"
-        # The ranges also have any condition that the plan names and the cases lack.
-        with_ranges = [found.stratum for some in domain.ranges.values() for found in some]
-        for label in dict.fromkeys([*view.strata, *with_ranges]) if view.strata else []:
-            ranges = {
-                verdict: [found for found in some if found.stratum == label]
-                for verdict, some in domain.ranges.items()
-            }
-            misses = [miss for miss in domain.misses if miss.stratum == label and not miss.pooled]
-            rows += _strip(prefix + label, ranges, misses)
-        if len(view.strata) != 1 and of_class not in pooled_already:
-            name = view.event.text if of_class else "all cases together"
-            misses = [miss for miss in domain.misses if miss.pooled or not view.strata]
-            rows += _strip(name, domain.pooled, misses)
-            pooled_already.add(of_class)
+    """List what the map shows. Each strip has a ground of no evidence, with its ranges on top."""
+    rows = []
+    for name, ranges, misses in rows_of_domain(views):
+        rows.append((name, 0.0, 1.0, NO_EVIDENCE, ""))
+        for verdict in SIGNS:
+            for found in ranges[verdict]:
+                way = too(found.gap) if verdict == CONTRADICTED else ""
+                rows.append((name, found.lower, found.upper, verdict, way))
+        # Where nothing is contradicted, the costliest miss is marked, so that it is not lost.
+        misses = [miss for miss in misses if miss.kind != CONTRAST]
+        if misses and not ranges[CONTRADICTED]:
+            rows.append((name, misses[0].lower, misses[0].upper, MISS, direction(misses[0])))
     return pd.DataFrame(rows, columns=["strip", "lower", "upper", "verdict", "way"])
-
-
-def _strip(name: str, ranges: dict[str, list[Range]], misses: list[Miss]) -> list[tuple]:
-    """List one strip's ranges, on a ground of no evidence that shows wherever there is none."""
-    rows: list[tuple] = [(name, 0.0, 1.0, NO_EVIDENCE, "")]
-    for verdict in SIGNS:
-        for found in ranges[verdict]:
-            way = ""
-            if verdict == CONTRADICTED:
-                way = "too low" if (found.gap or 0) > 0 else "too high"
-            rows.append((name, found.lower, found.upper, verdict, way))
-    for miss in misses:
-        # A lean, or overconfidence, says nothing new beside a range that is contradicted.
-        is_news = miss.kind == "range" or not ranges[CONTRADICTED]
-        if miss.rank and is_news and miss.kind != "contrast" and not miss.contradicted:
-            rows.append((name, miss.lower, miss.upper, MISS, direction(miss)))
-    return rows
 
 
 def draw_strips(table: pd.DataFrame, width: int = WIDTH) -> Layers:
