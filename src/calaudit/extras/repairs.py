@@ -93,10 +93,11 @@ def clip(p: np.ndarray) -> np.ndarray:
 
 def _round_values(p: np.ndarray) -> np.ndarray:
     """Pick up to seven round values, such as 2%, 35% or 90%, from across the probabilities."""
-    if np.ptp(p) > 0.1:  # Among larger probabilities, a row for 0.003% would help nobody.
-        p = np.where((p > 0) & (p < 1), p.clip(0.01, 0.99), p)
+    spread = np.quantile(p, np.linspace(0.05, 0.95, 7), method="nearest")
+    if np.ptp(spread) > 0.1:  # Among larger probabilities, a row for 0.003% would help nobody.
+        spread = spread.clip(0.01, 0.99)
     values = set()
-    for value in np.quantile(p, np.linspace(0.05, 0.95, 7), method="nearest"):
+    for value in spread:
         to_end = min(value, 1 - value)
         to_end = round(to_end * 20) / 20 if to_end >= 0.05 else float(f"{to_end:.1g}")
         values.add(round(to_end if value < 0.5 else 1 - to_end, 6))

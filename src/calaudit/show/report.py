@@ -125,6 +125,7 @@ def page(audit: Findings) -> str:
         diagrams={view.event.name: figures.diagrams(view) for view in views[:MOST_DRAWN]},
         details=audit.further.views,
         other_binnings={view.event.name: tables.sensitivity(view) for view in views[:MOST_DRAWN]},
+        has_miss=any(view.domain.misses for view in views),
         repair=try_repairs(audit),
         version=version("calaudit"),
         tables=tables,

@@ -41,10 +41,10 @@ def strips(views: Sequence[View]) -> pd.DataFrame:
             for found in ranges[verdict]:
                 way = too(found.gap) if verdict == CONTRADICTED else ""
                 rows.append((name, found.lower, found.upper, verdict, way))
-        # Where nothing is contradicted, the costliest miss is marked, so that it is not lost.
-        misses = [miss for miss in misses if miss.kind != CONTRAST]
-        if misses and not ranges[CONTRADICTED]:
-            rows.append((name, misses[0].lower, misses[0].upper, MISS, direction(misses[0])))
+        # The costliest miss is marked too, unless a contradicted range already shows it.
+        for miss in [miss for miss in misses if miss.kind != CONTRAST][:1]:
+            if not any(found.overlaps(miss) for found in ranges[CONTRADICTED]):
+                rows.append((name, miss.lower, miss.upper, MISS, direction(miss)))
     return pd.DataFrame(rows, columns=["strip", "lower", "upper", "verdict", "way"])
 
 
