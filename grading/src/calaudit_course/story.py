@@ -243,8 +243,9 @@ class Story(Section):
 
 
 def _notebook_names() -> set[str]:
-    """The names that the notebooks import, define or assign, whatever the story."""
-    text = "".join(path.read_text(encoding="utf-8") for path in SOURCES.glob("notebooks/*.md"))
+    """Find what is imported, defined or assigned in the notebooks that use a story's variables."""
+    texts = [path.read_text(encoding="utf-8") for path in SOURCES.glob("notebooks/*.md")]
+    text = "".join(text for text in texts if "_var}}" in text)
     statements = re.findall(r"^(?:(?:from \S+ )?import .*|def \w+|[\w, ]+ = )", text, re.MULTILINE)
     return set(re.findall(r"\w+", " ".join(statements)))
 
