@@ -45,14 +45,16 @@ def test_a_slider_moves_and_leaves_a_picture_when_reopened(page, kit, run_all):
     assert not page.outside
 
 
-def test_the_assessed_lab_runs_to_its_readiness_check(page, kit, run_all):
-    notebook = read_source(ROOT / "grading/notebooks/2-audit.md")
+def test_run_all_goes_past_an_unfinished_question_to_the_readiness_check(page, kit, run_all):
+    notebook = read_source(ROOT / "grading/notebooks/2-audit.md", short=True)
     for cell in notebook.cells:
         cell.source = cell.source.partition("### BEGIN HIDDEN")[0]
+        if cell.id == "q1":
+            cell.source = cell.source.partition("### BEGIN SOLUTION")[0]
     nbformat.write(notebook, kit / "mine.ipynb")
     run_all("mine.ipynb")
-    last = page.locator(".jp-OutputArea-output", has_text="NOT READY: see Q8 and Q12.")
-    expect(last).to_contain_text("read from mine.ipynb")
-    expect(page.locator(".jp-OutputArea-output", has_text=re.compile("[✓☐]"))).to_have_count(11)
+    last = page.locator(".jp-OutputArea", has_text="NOT READY: see Q1, Q8 and Q12.")
+    expect(last).to_contain_text("Running mine.ipynb")
+    expect(last).to_be_in_viewport()
     expect(page.locator(".vega-embed")).to_have_count(3)
     assert not page.outside

@@ -13,35 +13,45 @@ from calaudit import lab
 from calaudit.lab import practice
 from calaudit.lab.marks import Marks, Mistake
 from calaudit.show.drawing import svg
+from calaudit_course.authoring.archives import SEED, write_lab
 from calaudit_course.authoring.misconceptions import TAG
 from calaudit_course.authoring.notebooks import read_source
+from calaudit_course.story import Story
 
 SOLUTIONS = tomllib.loads(Path(__file__).with_name("solutions.toml").read_text(encoding="utf-8"))
-CELLS = [
-    c for c in read_source(ROOT / "grading/notebooks/2-audit.md").cells if c.cell_type == "code"
-]
-TESTS = {c.id.split("-")[0]: c for c in CELLS if c.metadata.nbgrader.grade}
-ANSWERS = {cell.id: cell.source for cell in CELLS}
 
 
 @cache
-def solved(student_id="solution"):
-    """The notebook's variables once the worked solution has run."""
+def code_cells(story="racing"):
+    notebook = read_source(ROOT / "grading/notebooks/2-audit.md", Story.load(story))
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def graded(story="racing"):
+    return {c.id.split("-")[0]: c for c in code_cells(story) if c.metadata.nbgrader.grade}
+
+
+TESTS = graded()
+ANSWERS = {cell.id: cell.source for cell in code_cells()}
+
+
+@cache
+def solved(student_id="solution", story="racing"):
+    """The notebook's variables once the worked solution has run, without the slow pictures."""
     variables = {}
-    for cell in CELLS:
-        if cell not in TESTS.values() and not re.search(r"ready|slider|start\(", cell.source):
-            exec(cell.source.replace('"solution"', repr(student_id)), variables)
-        elif "lab.start()" in cell.source:
-            exec(cell.source.replace("lab.start()", ""), variables)
+    for cell in code_cells(story):
+        if not cell.metadata.nbgrader.grade:
+            source = re.sub(r"(?m)^(lab\.(start|ready|once_guessed)|draw_)\w*\(.*", "", cell.source)
+            exec(source.replace('"solution"', repr(student_id)), variables)
     return variables
 
 
-def attempt(question, code, capsys, student_id="solution"):
+def attempt(question, code, capsys, student_id="solution", story="racing"):
     """What the check says (None if it passes), the mark, and the feedback."""
-    variables = dict(solved(student_id))
+    variables = dict(solved(student_id, story))
     with suppress(Exception if "..." in code else ()):  # A scaffold fails on its last line.
         exec(code, variables)
-    visible, hidden = TESTS[question].source.split("### BEGIN HIDDEN TESTS")
+    visible, hidden = graded(story)[question].source.split("### BEGIN HIDDEN TESTS")
     try:
         exec(visible, variables)
         said = None
@@ -82,7 +92,7 @@ def test_an_untouched_scaffold_earns_nothing(question, capsys):
     blank = re.sub(r"### BEGIN SOLUTION.*?### END SOLUTION", "", ANSWERS[question], flags=re.S)
     said, mark, _ = attempt(question, blank, capsys)
     assert mark == 0
-    assert re.search(r"replace (each|the) \.\.\.|does not return|should be a list", said)
+    assert re.search(r"[Rr]eplace (each|the) \.\.\.", said)
 
 
 def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(capsys):
@@ -91,6 +101,33 @@ def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(
         assert list(variables["judged"].my_verdict) == list(variables["result"].view.table.verdict)
         for question, points in {"q3": 3, "q10": 4, "q11": 5}.items():
             assert attempt(question, "", capsys, student_id)[:2] == (None, points)
+
+
+@pytest.mark.filterwarnings("ignore:A correct answer may warn")
+@pytest.mark.parametrize("story", ["hospital", "invoices"])
+def test_in_another_story_each_misconception_gets_its_own_advice(story, home, capsys):
+    """test_grading.py does the same for the default story, through the whole grader."""
+    write_lab(home / "archives" / "lab", Story.load(story), SEED)
+    text = Story.load(story).fill((ROOT / "grading/simulated.toml").read_text(encoding="utf-8"))
+    for question, test in graded(story).items():
+        said, mark, _ = attempt(question, "", capsys, story=story)
+        assert (said, mark) == (None, test.metadata.nbgrader.points)
+    for kind, persona in tomllib.loads(text).items():
+        lost, told = set(), ""
+        for question, code in persona.get("cells", {}).items():
+            said, mark, feedback = attempt(question, code.lstrip("+"), capsys, story=story)
+            told += f"{said}\n{feedback}"
+            if mark < graded(story)[question].metadata.nbgrader.points:
+                lost.add(graded(story)[question].id)
+        assert lost == set(persona.get("loses", [])), kind
+        assert not lost or persona["misconception"] in TAG.findall(told), kind
+        assert not re.search(r"\b(races?|dry|wet|P\d|position|season|snow)\b", told), kind
+
+
+def test_the_students_package_holds_no_word_of_a_story():
+    words = r"\b(races?|racing|cars?|dry|wet|snow|pit.stops?|P[1-4]|DNF|DSQ|positions?|seasons?)\b"
+    for path in (ROOT / "src/calaudit/lab").glob("*.*"):
+        assert not re.search(words, path.read_text(encoding="utf-8")), path.name
 
 
 def test_practice_data_has_the_columns_and_types_that_the_student_sees():

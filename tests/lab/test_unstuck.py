@@ -58,7 +58,9 @@ def test_a_name_that_is_not_defined_gets_one_true_message(run):
     said = run(released()["q1-event"])
     assert "`outcome` is not defined" in said and "similar name, `outcomes`" in said
     said = run("too_high_in = wet")
-    assert "text needs quotes" in said and "run the cells above" in said
+    assert "in quotes" in said and "run the cells above" in said
+    run(released()["q1"])
+    assert "keep its name exactly" in run(released()["q1-event"])
     run("def outcome(table): return tabel")
     assert "`tabel` is not defined" in run(released()["q1-event"])
 
@@ -96,7 +98,7 @@ def test_no_result_by_condition_shows_before_the_prediction(run, shell, monkeypa
         if not cell.metadata.nbgrader.grade:
             shown = shell.run_cell(cell.source.replace("my_guess = 0", "")).result
             held_back += "Make the prediction" in str(getattr(shown, "data", ""))
-    assert held_back == 5
+    assert held_back == 6
     assert lab.once_guessed(0, "result") == "result"
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # A marker sees the charts regardless.
     assert lab.once_guessed(..., "result") == "result"
@@ -107,7 +109,7 @@ def test_an_unfilled_scaffold_says_so_without_a_traceback(run):
         said = run(source.replace('STUDENT_ID = ""', 'STUDENT_ID = "a"'))
         assert "Traceback" not in said, name
         if re.fullmatch(r"q\d+-\w+", name):
-            assert re.search(r"replace (each|the) \.\.\.", said), name
+            assert re.search(r"[Rr]eplace (each|the) \.\.\.", said), name
 
 
 def test_an_answer_for_another_archive_is_named_with_the_questions_to_redo(run):

@@ -7,6 +7,7 @@ from IPython.display import Markdown
 
 from ..auditing import Audit
 from ..errors import InputError
+from ..method.margin import Margin
 from ..reading.cases import read_cases
 from ..reading.files import files_under
 from . import kit, reminders, student, theme
@@ -30,9 +31,9 @@ from .theme import backdrop
 
 __all__ = [
     "archive", "audit", "backdrop", "bin_slider", "bin_table", "broken_copy", "cases", "data_card",
-    "handouts", "help", "lecture", "lecture_cases", "mixture_slider", "once_guessed", "plan",
-    "ready", "reveal", "rows", "sample_size_explorer", "sealed", "self_check", "start", "validate",
-    "variant",
+    "handouts", "help", "lecture", "lecture_cases", "margin_table", "mixture_slider",
+    "once_guessed", "plan", "ready", "reveal", "rows", "sample_size_explorer", "sealed",
+    "self_check", "start", "validate", "variant",
 ]  # fmt: skip
 
 
@@ -65,6 +66,14 @@ def sealed(student_id: str) -> pd.DataFrame:
     """Say which archive an id picks, and give its forecasts without their results."""
     print(f"Student id: {str(student_id).strip()}\nArchive: {archive(student_id).name}")
     return cases(student_id).drop(columns="outcome")
+
+
+def margin_table(student_id: str) -> pd.DataFrame:
+    """Set the interval of each condition in each bin beside its margin."""
+    table = bin_table(cases(student_id), split=True)
+    stated, margin = table["mean_probability"], Margin()
+    shown = table[["condition", "lower", "upper", "n", "gap", "ci_low", "ci_high"]]
+    return shown.assign(allowed_low=margin.low(stated), allowed_high=margin.high(stated)).round(3)
 
 
 def validate(table: pd.DataFrame) -> None:

@@ -11,6 +11,8 @@ from ..method.verdicts import VERDICTS
 from ..words import listing
 from .marks import Mistake, expect
 
+BLANK = "replace the ... for {} with your answer, and see that its cell runs without an error."
+
 
 def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:
     """Say whether two numbers or columns are equal, allowing for rounding to three decimals."""
@@ -32,7 +34,7 @@ def is_collection(answer: Any) -> bool:
 
 def single(name: str, answer: Any) -> Any:
     """Give the answer back, if it is one value and not a list, an array or a column."""
-    expect(answer is not ..., f"replace the ... for {name} with your answer.")
+    expect(answer is not ..., BLANK.format(name))
     if not is_collection(answer):
         return answer
     kind = "array" if isinstance(answer, np.ndarray) else type(answer).__name__
@@ -52,7 +54,7 @@ def choice(name: str, answer: Any, options: Collection[str]) -> str:
 
 
 def choices(name: str, answer: Any, options: Collection[str]) -> list[str]:
-    expect(answer is not ..., f"replace the ... for {name} with your answer.")
+    expect(answer is not ..., BLANK.format(name))
     expect(is_collection(answer), f"{name} should be a list, in square brackets.")
     expect(len(answer) > 0, f"{name} is an empty list.")
     return [choice(f"an entry of {name}", entry, options) for entry in answer]

@@ -20,7 +20,7 @@ from .reminders import not_defined
 
 SEED = 1
 WORKS = "✓ Your function works on the practice data."
-ANSWERED = "✓ Answered. This check looks only at the form. Whether it is right is marked later."
+ANSWERED = "✓ Answered. You will find out whether it is right when it is marked."
 
 
 class Notebook(dict[str, Any]):
@@ -88,7 +88,7 @@ def faults(notebook: Notebook, edited: str, redo: str) -> str:
         )
         raise Mistake(f"the schema did report {case}. Find the changed row that it did not report.")
     notebook.choice("caught_by", ("schema", "lock", "both", "neither"))
-    return ANSWERED
+    return "✓ Answered, and you have found the row. Your other two answers are marked later."
 
 
 @visible

@@ -192,6 +192,6 @@ def mix(mix: Function, seed: int) -> None:
             rule_out(got, one + other - wanted, advice, "wrong-weights")
             not_rounded(got, wanted)
             raise Mistake(
-                f"that is not the pooled value. Take 100 cases, of which 80 are {second}. "
+                f"that is not the pooled value. Take 20 {first} cases and 80 {second} ones. "
                 "How many of each kind succeed, and so how many in all?"
             )

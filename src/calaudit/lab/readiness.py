@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,12 +13,12 @@ from IPython import get_ipython
 
 from ..words import count, listing, word_count
 from . import student
-from .marks import expect, unattended, wrapped
+from .marks import Mistake, expect, unattended, wrapped
 from .written import find_answers
 
 NOTEBOOK = "2-audit.ipynb"
 OUTLINE = "calaudit_lab"  # In a notebook's metadata: its questions and cells, as released.
-SECONDS_FOR_A_CELL = 60
+CELL_SECONDS = 60
 SHOW_ID = """\
 from calaudit import lab
 print(f"✓ {STUDENT_ID}, which picks {lab.archive(STUDENT_ID).name}. Make sure that it is yours.")
@@ -98,27 +99,33 @@ def _states(stored: list[dict[str, Any]], outline: dict[str, Any]) -> dict[str, 
 
 def _run(cells: list[Cell]) -> None:
     """Run cells in a fresh copy of this Python, and fill in what each printed, or its error."""
+    # These are slow to import, and grading never needs them.
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient
+    from nbclient.exceptions import DeadKernelError
     from nbformat import v4
 
     notebook = v4.new_notebook(cells=[v4.new_code_cell(cell.source) for cell in cells])
-    NotebookClient(
-        notebook,
-        km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
-        allow_errors=True,
-        timeout=SECONDS_FOR_A_CELL,
-        interrupt_on_timeout=True,
-    ).execute(
-        cwd=student.HOME, env=os.environ | {"NBGRADER_EXECUTION": "validate"}, cleanup_kc=True
+    this_python = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(
+        notebook, this_python, allow_errors=True, timeout=CELL_SECONDS, interrupt_on_timeout=True
     )
+    settings = os.environ | {"NBGRADER_EXECUTION": "validate"}  # No student is at that notebook.
+    try:
+        client.execute(cwd=student.HOME, env=settings, stderr=subprocess.DEVNULL, cleanup_kc=True)
+    except DeadKernelError:
+        advice = "one of your cells ends Python, as exit() would. Take that line out, and save."
+        raise Mistake(advice) from None
     for cell, ran in zip(cells, notebook.cells, strict=True):
         for output in ran.outputs:
             cell.printed += output.get("text", "")
-            if output.output_type == "error":
-                is_advice = output.ename in ("Mistake", "InputError")
-                cell.error = output.evalue if is_advice else f"{output.ename}: {output.evalue}"
+            if output.get("ename") in ("Mistake", "InputError"):
+                cell.error = output.evalue
+            elif output.get("ename") == "KeyboardInterrupt":
+                cell.error = f"it takes more than {CELL_SECONDS} seconds."
+            elif output.output_type == "error":
+                cell.error = f"{output.ename}: {output.evalue}"
 
 
 def _checked(check: Cell) -> str:
@@ -129,7 +136,7 @@ def _checked(check: Cell) -> str:
     return f"✓{said.rstrip()}" if tick else "✓ Its check passes."
 
 
-def _counted(answer: dict[int, str], fewest: int, most: int) -> str:
+def _counted(answer: dict[int, str], fewest: int, most: int | None) -> str:
     words = word_count(" ".join(answer.values()))
     asked = f"The question asks for {fewest} to {most}." if most else ""
     if words < fewest:

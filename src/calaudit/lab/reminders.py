@@ -15,10 +15,10 @@ BLANK = "replace each ... in your answer, and run its cell again."
 def not_defined(name: str, known: Iterable[str]) -> str:
     """Say what to do about a name that Python does not know."""
     nearest = get_close_matches(name, [each for each in known if each[0] != "_"], n=1, cutoff=0.8)
-    spelling = f"there is a similar name, `{nearest[0]}`" if nearest else "text needs quotes"
+    similar = f" (there is a similar name, `{nearest[0]}`)" if nearest else ""
     return (
-        f"`{name}` is not defined. Check the spelling ({spelling}). If the spelling is right, run "
-        "the cells above again from the top, and see that none of them fails."
+        f"`{name}` is not defined. Check its spelling{similar}, and put it in quotes if you meant "
+        "text. Otherwise, run the cells above again from the top, and see that none of them fails."
     )
 
 

@@ -73,7 +73,7 @@ def mixture_slider(result: Audit) -> Explorer:
         return reliability(rows, "The aggregate under another mixture", view.margin), (
             f"At {slider.value}% {label}: {count(outside, 'bin')} outside the margin, and the "
             f"largest miss is {100 * rows['gap'].abs().max():.1f} points. "
-            f"The archive is {percent(own)} {label}."
+            f"In the archive, the share is {percent(own)}."
         )
 
     return Explorer([slider], frame)
@@ -95,7 +95,7 @@ def bin_slider(student_id: str, lower: float) -> Explorer:
         row = row.assign(lower=lower, upper=upper, n=n)
         return reliability(row, f"The {span(lower, upper)} bin, pooled", Margin()), (
             f"At {slider.value}% {second}, this bin's pooled gap is {pooled['gap']:+z.3f}. "
-            f"In the archive, the bin is {percent(own)} {second}."
+            f"In the archive, the share is {percent(own)}."
         )
 
     return Explorer([slider], frame)

@@ -10,7 +10,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import jinja2
 import jupytext
 import nbformat
 from nbformat import NotebookNode
@@ -39,22 +38,12 @@ if not importlib.util.find_spec("calaudit"):  # As on Colab: install it from the
 GO_ON = "raises-exception"
 
 
-def filled(path: Path, story: Story, short: bool = False, public: bool = False) -> str:
-    """Tell a text in a story's words. `public` says that the archives are the package's own."""
-    template = jinja2.Template(
-        path.read_text(encoding="utf-8"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return template.render(story.words(), short=short, public=public)
-
-
 def read_source(
     path: Path, story: Story | None = None, short: bool = False, public: bool = False
 ) -> NotebookNode:
-    """Make a source notebook. Each heading starts a cell, so that a question is easy to delete."""
-    text = filled(path, story or Story.load(), short, public)
+    """Make a source notebook. `public` says that its archives are the package's own."""
+    text = (story or Story.load()).fill(path.read_text("utf-8"), short=short, public=public)
+    # Each heading starts a new cell, so that a question is easy to delete.
     notebook = jupytext.reads(text, fmt={"extension": ".md", "split_at_heading": True})
     notebook.metadata.pop("jupytext", None)
     for number, cell in enumerate(notebook.cells, 1):
@@ -100,11 +89,14 @@ def write_sources(course: Course, short: bool = False) -> None:
                 cell.source = cell.source.replace("lab.start()", f'lab.start(archives="{own}")')
         folder = course.source(ASSIGNMENT if assessed else PRACTICE)
         write(folder / f"{path.stem}.ipynb", nbformat.writes(notebook) + "\n")
-    help_page = filled(SOURCES / "notebooks" / "help.md", course.story, short)
-    for name, text in (handouts() | {"help.md": help_page}).items():
+    for name, text in handouts().items():
         write(course.source(PRACTICE) / name, text)
-    for name in ("rubric.md", "simulated.toml"):
-        write(course.root / name, filled(SOURCES / name, course.story, short))
+    for source, folder in [
+        (SOURCES / "notebooks" / "help.md", course.source(PRACTICE)),
+        (SOURCES / "rubric.md", course.root),
+        (SOURCES / "simulated.toml", course.root),
+    ]:
+        write(folder / source.name, course.story.fill(source.read_text("utf-8"), short=short))
     refresh(course)
 
 

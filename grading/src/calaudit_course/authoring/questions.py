@@ -132,7 +132,7 @@ def _state_marks(question: Question) -> None:
     """Put a question's marks in its heading."""
     details = f"{question.points:g} mark{'' if question.points == 1 else 's'}"
     if question.is_written:
-        details += " from a person"
+        details += ", marked by a person"
     if question.minutes:
         details += f", about {question.minutes} minutes"
     first = question.cells[0]
