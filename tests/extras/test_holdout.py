@@ -56,3 +56,8 @@ def test_with_classes_the_examples_are_of_the_favourite():
     p = np.array([[0.05, 0.8, 0.15]] * 9)
     table = repairs.examples("temperature", {"all": {"temperature": 3}}, p)
     assert table["all"].to_dict() == {0.8: approx(0.5)}  # The cube roots of 8:1:1 are 2:1:1.
+
+
+def test_the_examples_reach_the_extreme_values_of_a_bold_model():
+    p = np.repeat([0, 0.00012, 1 - 0.000008], 10)
+    assert list(repairs.examples("none", {"all": None}, p).index) == [0, 0.0001, 0.99999]

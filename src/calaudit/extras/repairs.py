@@ -93,13 +93,15 @@ def clip(p: np.ndarray) -> np.ndarray:
 
 def _round_values(p: np.ndarray) -> np.ndarray:
     """Pick up to seven round values, such as 2%, 35% or 90%, from across the probabilities."""
-    spread = np.quantile(p, np.linspace(0.05, 0.95, 7), method="nearest")
-    if np.ptp(spread) > 0.1:  # Among larger probabilities, a row for 0.003% would help nobody.
-        spread = spread.clip(0.01, 0.99)
     values = set()
-    for value in spread:
+    for value in np.quantile(p, np.linspace(0.05, 0.95, 7), method="nearest"):
         to_end = min(value, 1 - value)
-        to_end = round(to_end * 20) / 20 if to_end >= 0.05 else float(f"{to_end:.1g}")
+        if to_end >= 0.05:
+            to_end = round(to_end * 20) / 20
+        elif to_end >= 0.001:
+            to_end = float(f"{to_end:.1g}")
+        else:
+            to_end = 10.0 ** round(np.log10(to_end)) if to_end >= FLOOR else 0.0
         values.add(round(to_end if value < 0.5 else 1 - to_end, 6))
     return np.array(sorted(values))
 

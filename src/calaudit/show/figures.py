@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import altair as alt
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
 from ..views import View
-from . import charts, verdict_map
+from . import charts
 from .opening import main_finding
 from .pages import picture
+from .verdict_map import draw_strips, strips
 
 TOGETHER = 12  # The conditions in one picture, so that each picture fits a printed page.
 PHONE_WIDTH = 330
@@ -56,13 +58,14 @@ def with_phone_size(chart: charts.Layers) -> Markup:
 
 
 def maps(views: Sequence[View]) -> list[Markup]:
-    """Draw the verdict map, a dozen strips at a time, each with a narrower copy for a phone."""
-    table, pictures = verdict_map.strips(views), []
-    for names in _batches(list(table["strip"].unique())):
-        some = table[table["strip"].isin(names)]
-        narrow = verdict_map.draw_strips(some, PHONE_WIDTH)
-        pictures.append(picture(verdict_map.draw_strips(some), narrow))
-    return pictures
+    """Draw each page of the verdict map, with a narrower copy for a phone."""
+    return [picture(draw_strips(page), draw_strips(page, PHONE_WIDTH)) for page in map_pages(views)]
+
+
+def map_pages(views: Sequence[View]) -> list[pd.DataFrame]:
+    """Cut the verdict map's table into pages of up to a dozen strips."""
+    table = strips(views)
+    return [table[table["strip"].isin(some)] for some in _batches(list(table["strip"].unique()))]
 
 
 def _share_near_an_end(view: View) -> float:

@@ -19,6 +19,7 @@ from ..words import Paragraph
 from . import extra_charts, figures, tables
 from .pages import render
 from .sheets import csv_text
+from .verdict_map import draw_strips
 
 PAGE, DATA = "report.html", "audit.json"
 FILES = (PAGE, "statement.md", "bins.csv", DATA)
@@ -135,7 +136,7 @@ def page(audit: Findings) -> str:
 
 
 def notebook_html(audit: Findings) -> str:
-    """Write what a notebook shows of an audit: the statement and the diagrams."""
+    """Write what a notebook shows of an audit: the statement, the diagrams and the map."""
     views = list(audit.views.values())
     view = figures.leading_view(views)
     first = figures.finding(view)
@@ -144,6 +145,7 @@ def notebook_html(audit: Findings) -> str:
         "notebook.html",
         audit=audit,
         diagrams=[first, *others],
+        maps=[draw_strips(strips) for strips in figures.map_pages(views)],
         ranges=tables.ranges(views),
         rows=tables.rows_sentence(audit),
     )
