@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import ROOT
 
-from calaudit.reading.clusters import alikeness
+from calaudit.reading.clusters import alikeness, notice_repeats
 
 
 def updates(sizes, seed=0, name="k"):
@@ -27,6 +27,25 @@ def test_repeats_are_noticed_wherever_they_lie(sizes, read):
     assert vars(cases.dependence) == {"columns": ["k"], "clusters": len(sizes), "declared": False}
     assert list(cases.cluster) == list(pd.factorize(frame.k)[0])
     assert cases.plan.cluster == () and cases.as_read.cluster == ("k",)
+
+
+def test_ten_questions_are_nearly_always_noticed_whatever_their_column_is_called():
+    """Each log that goes unnoticed gives a false alarm, of which 5% are allowed in all."""
+    logs = [updates([10] * 10, seed) for seed in range(100)]
+    noticed = [
+        notice_repeats(log[["k"]], log.probability.to_numpy(), log.outcome.to_numpy())
+        for log in logs
+    ]
+    assert noticed.count(["k"]) >= 98
+
+
+def test_the_profits_of_a_few_round_prices_are_no_questions(read):
+    rng = np.random.default_rng(0)
+    fair = rng.choice([0.6, 0.7, 0.8, 0.9], 400)
+    won = rng.random(400) < fair
+    profit = [f"${x:.2f}" for x in np.where(won, 10 / fair - 10, -10)]
+    frame = pd.DataFrame({"probability": fair, "outcome": won, "profit": profit})
+    assert read(frame).dependence is None
 
 
 def test_alikeness_by_hand():

@@ -11,6 +11,7 @@ the second. A column whose name says that it names the cases needs only the firs
 
 import re
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from .header import name_key
 
 # Luck must be expected to give this many disagreements, and this many more for each that is seen.
 BY_LUCK, FOR_EACH_SEEN = 5, 10
-ALIKE = 0.2
+ALIKE, FEW_GROUPS = 0.2, 3
 NAMES_A_CASE = re.compile(r"(?<![a-z])(question|id|case|claim|game|match|race|market|patient)$")
 # The search is bounded: the first rows, some rows from anywhere, and a few columns in combination.
 FIRST_ROWS, OTHER_ROWS, COMBINED_COLUMNS = 10_000, 30_000, 10
@@ -47,7 +48,7 @@ def notice_repeats(
             group = cells.group_numbers([labels[name] for name in names])
             if not shares_outcomes(group, chances, y):
                 continue
-            if _are_questions(sample[list(names)], group, chances[np.arange(len(y)), y], y):
+            if _are_questions(sample[list(names)], group, chances, y):
                 found[names] = group.max()
             else:
                 known_afterwards.append(set(names))
@@ -80,19 +81,39 @@ def alikeness(group: np.ndarray, forecast: np.ndarray, y: np.ndarray) -> float:
 
     It is taken among the cases of each outcome in turn, because forecasts that are any good are
     alike in any group that shares an outcome.
+
+    If only one question in ten came true, its forecasts have no others to be told apart from. So an
+    outcome with very few groups is passed over, if those are no larger than the other outcome's
+    groups, and are tight beside its forecasts. The lost bets in a column of profits are neither.
     """
-    found = []
+    sides = []
     for _, cases in pd.DataFrame({"group": group, "forecast": forecast}).groupby(y):
-        repeats = len(cases) - cases.group.nunique()
-        if repeats:
+        groups = cases.group.nunique()
+        if len(cases) > groups:
             deviation = cases.forecast - cases.groupby("group").forecast.transform("mean")
-            within, overall = (deviation**2).sum() / repeats, cases.forecast.var()
-            found.append(1 - within / overall if overall > 1e-12 else 0)
-    return min(found, default=0)
+            within = (deviation**2).sum() / (len(cases) - groups)
+            sides.append(_Side(groups, len(cases) / groups, within, cases.forecast.var()))
+    fullest = max(sides)
+
+    found = []
+    for side in sides:
+        small_and_tight = side.size <= 1.5 * fullest.size and side.within <= fullest.overall / 2
+        if not (side.groups <= FEW_GROUPS < fullest.groups and small_and_tight):
+            found.append(1 - side.within / side.overall if side.overall > 1e-12 else 0)
+    return min(found)
+
+
+class _Side(NamedTuple):
+    """The cases that have one outcome."""
+
+    groups: int
+    size: float  # The mean number of rows in a group.
+    within: float  # The variance of the forecasts within a group.
+    overall: float
 
 
 def _are_questions(
-    columns: pd.DataFrame, group: np.ndarray, forecast: np.ndarray, y: np.ndarray
+    columns: pd.DataFrame, group: np.ndarray, chances: np.ndarray, y: np.ndarray
 ) -> bool:
     """Say whether groups that share their outcomes are questions, not the result in disguise."""
     if group.max() < len(np.unique(y)):  # There is one group for each outcome.
@@ -103,11 +124,13 @@ def _are_questions(
         same = (columns[one].astype(cells.TEXT) == columns[other].astype(cells.TEXT)).to_numpy(bool)
         if same.any() and len(np.unique(y[same])) == 1:
             return False
-    # A score that is worked out from the forecast and the outcome has a group for each such pair.
-    pair = cells.group_numbers([pd.factorize(forecast)[0], y])
-    if np.array_equal(pair, group):
+    # Points that are worked out from the forecast and the outcome make two groups of each forecast.
+    stated, distinct = pd.factorize(chances[:, 0])
+    if np.array_equal(group, cells.group_numbers([stated, y])) and group.max() >= 1.5 * len(
+        distinct
+    ):
         return False
-    return alikeness(group, forecast, y) >= ALIKE
+    return alikeness(group, chances[np.arange(len(y)), y], y) >= ALIKE
 
 
 def _label_columns(sample: pd.DataFrame) -> dict[str, np.ndarray]:

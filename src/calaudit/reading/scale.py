@@ -155,4 +155,4 @@ def _bare(read: Numbers) -> np.ndarray:
 
 
 def _all_whole(values: np.ndarray) -> bool:
-    return bool(np.all(values == np.round(values)))
+    return not (np.any(values[:100] % 1) or np.any(values % 1))  # The first few usually tell.
