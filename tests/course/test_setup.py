@@ -12,6 +12,7 @@ from calaudit.reading.files import files_under
 from calaudit.reading.lock import lock
 from calaudit_course import setup
 from calaudit_course.authoring.bundle import BUNDLE, Software, course_wheel, write_bundle
+from calaudit_course.authoring.questions import questions_in
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
 from calaudit_course.course import Course
 
@@ -27,6 +28,13 @@ def unchecked(monkeypatch):
 def edit(path, old, new):
     assert old in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+def delete_question(course, label):
+    notebook = nbformat.read(path := course.source() / "2-audit.ipynb", 4)
+    (question,) = (question for question in questions_in(notebook) if question.label == label)
+    notebook.cells = [cell for cell in notebook.cells if cell not in question.cells]
+    nbformat.write(notebook, path)
 
 
 def with_code(course, name, addition):
@@ -101,6 +109,42 @@ def test_the_solution_is_checked_against_the_courses_wheel(new_course, cli):
     course = new_course()
     with_code(course, "calaudit/lab/__init__.py", b'\nraise RuntimeError("its own")\n')
     assert "RuntimeError: its own" in cli("course", "bundle", course.root, status=2)
+
+
+def test_a_deleted_question_and_changed_points_give_a_consistent_lab(new_course, cli):
+    course = new_course()
+    delete_question(course, "Q5")
+    edit(course.source() / "2-audit.ipynb", b'"points": 4', b'"points": 3')
+    cli("course", "bundle", course.root)
+    bundle = unzipped((course.root / BUNDLE).read_bytes())
+    notebook, help_page = bundle["week12/2-audit.ipynb"], bundle["week12/help.md"]
+    assert b"Marked out of 47." in notebook and b"Q1. Define the event (3 marks" in notebook
+    assert b"**47**" in help_page and b'"Q5"' not in notebook and b"Q5" not in help_page
+
+
+def test_a_question_that_needs_a_deleted_one_is_named(new_course, cli):
+    course = new_course()
+    delete_question(course, "Q10")
+    assert "Q12 depends on Q10" in cli("course", "bundle", course.root, status=2)
+
+
+def test_a_name_that_a_deleted_question_defined_is_named(new_course, cli):
+    course = new_course()
+    delete_question(course, "Q5")
+    edit(course.source() / "2-audit.ipynb", b'"draw_aggregate(aggregate)', b'"ece(aggregate)')
+    assert "Q6 depends on `ece`" in cli("course", "bundle", course.root, status=2)
+
+
+def test_changed_archives_with_no_answer_are_refused_each_time(new_course, cli):
+    course = new_course()
+    archives = course.source() / "archives/lab"
+    path = archives / "variant-07.csv"
+    path.write_bytes(path.read_bytes().replace(b",4\n", b",5\n"))
+    (archives / "manifest.json").unlink()
+    lock(archives)
+    for _ in range(2):
+        said = cli("course", "bundle", course.root, status=2)
+        assert "Q3 needs a row whose position is 4" in said and "in variant-07.csv." in said
 
 
 def test_nbgraders_reason_is_shown_and_the_release_stays(new_course, cli, unchecked):

@@ -11,6 +11,7 @@ from nbgrader import utils
 from calaudit.errors import InputError
 from calaudit.lab.student import stamp
 from calaudit.reading.files import write
+from calaudit.reading.lock import MANIFEST, verify
 
 from .authoring.answerable import check_archives
 from .authoring.archives import SEED, write_lab, write_lecture
@@ -51,21 +52,24 @@ def init(
 def bundle(course: Course) -> Path:
     """Release what is in source/ again, with the code that the course began with."""
     software = kept_software(course)
-    notebook = nbformat.read(course.source() / f"{NOTEBOOK}.ipynb", 4)
-    check_archives(course.source() / "archives" / "lab", notebook, course.story)
+    _accept_archives(course)
     if ends := loose_ends(course):
         raise InputError("\n".join(ends))
-    _name_the_archives(course)
     refresh(course)
     return _publish(course, software)
 
 
-def _name_the_archives(course: Course) -> None:
-    """Have the notebook's first cell expect the archives as they are now, after any edit."""
-    path, archives = course.source() / f"{NOTEBOOK}.ipynb", course.source() / "archives" / "lab"
-    text = path.read_bytes()
-    if (renewed := STAMP.sub(stamp(archives).encode(), text)) != text:
-        write(path, renewed)
+def _accept_archives(course: Course) -> None:
+    """Check any change to the archives, and have the notebook's first cell expect them.
+
+    Archives that are already released stand, since an earlier calaudit may have judged them.
+    """
+    archives, released = course.source() / "archives/lab", course.release() / "archives/lab"
+    path = course.source() / f"{NOTEBOOK}.ipynb"
+    verify(archives)
+    if not (released / MANIFEST).is_file() or stamp(released) != stamp(archives):
+        check_archives(archives, nbformat.read(path, 4), course.story)
+    write(path, STAMP.sub(stamp(archives).encode(), path.read_bytes()))
 
 
 def _publish(course: Course, software: Software) -> Path:

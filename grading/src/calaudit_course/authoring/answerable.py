@@ -10,7 +10,6 @@ from calaudit.auditing import audit
 from calaudit.errors import InputError
 from calaudit.lab.student import VARIANTS
 from calaudit.method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
-from calaudit.reading.lock import verify
 
 from ..step import cell_name
 from ..story import Story
@@ -19,7 +18,6 @@ from .questions import questions_in
 
 def check_archives(folder: Path, notebook: NotebookNode, story: Story) -> None:
     """Refuse archives on which one of the notebook's questions has no answer."""
-    verify(folder)
     asked = {cell_name(cell): q.label for q in questions_in(notebook) for cell in q.graded}
     faults: dict[str, list[str]] = {}
     for number in range(1, VARIANTS + 1):
