@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from .extras.corp import corp
     from .extras.drift import drift
     from .extras.kelly import backtest
+    from .extras.reliability import reliability_table
     from .extras.smooth import smooth_ece
     from .method.domain import Domain
-    from .method.table import reliability_table
     from .reading.plan import AuditPlan
     from .reading.schema import schema
     from .recalibration import Recalibration, recalibrate
@@ -46,7 +46,7 @@ _HOMES = {
     "corp": ".extras.corp",
     "drift": ".extras.drift",
     "recalibrate": ".recalibration",
-    "reliability_table": ".method.table",
+    "reliability_table": ".extras.reliability",
     "schema": ".reading.schema",
     "smooth_ece": ".extras.smooth",
 }

@@ -53,7 +53,7 @@ class Audit(Findings):
     def save(self, folder: str | Path) -> Path:
         """Write the report into a folder, and return the path of its page.
 
-        >>> result.save("report")  # It replaces only an unedited report of the same files.
+        >>> result.save("report")  # A different report in that folder is kept in earlier-1.
         """
         from .show import report
 

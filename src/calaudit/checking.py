@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError
-from .method import claims
-from .method.claims import BROKE, Claim
+from .extras import claims
+from .extras.claims import BROKE, Claim
 from .method.domain import Domain
 from .method.events import EVENT, classes_picked, events
 from .method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
@@ -55,7 +55,7 @@ class Check:
         return plain(found | {"rows": rows} | tested) | {"verdicts": self.verdicts.tolist()}
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(wrap, self.statement.split("\n\n")))
+        return wrap(self.statement)
 
 
 def check(
@@ -116,7 +116,7 @@ def check(
 def _label(
     forecasts: Forecasts, domains: dict[str, Domain], stored: StoredAudit
 ) -> dict[str, np.ndarray]:
-    """A column of verdicts for the event or, with classes, for the top label and each class."""
+    """Give a column of verdicts for the event, or for the top label and each class."""
     p, plan = forecasts.probability, forecasts.plan
     stated = {EVENT: p}
     if plan.classes:
@@ -141,7 +141,7 @@ def _label(
 
 
 def _shifts(forecasts: Forecasts, new: np.ndarray, domains: dict[str, Domain]) -> list[Shift]:
-    """Where a view has a safe range of mixtures: the new forecasts' share beside it."""
+    """Set the new forecasts' mixture beside the safe range, in each view that has one."""
     shifts = []
     for name, domain in domains.items():
         part = domain.mixture.get(domain.labels[-1])

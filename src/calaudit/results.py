@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Findings:
+    """What an audit found. `Audit` adds the ways to draw it, print it and save it."""
+
     plan: AuditPlan
     plan_file: Origin | None
     plan_followed: bool  # The plan was locked, and no option departed from it.
@@ -56,7 +58,7 @@ class Findings:
         return Diagnostics(details)
 
     def to_dict(self) -> dict[str, Any]:
-        """The audit as strict JSON data. A value that is undefined or infinite is None."""
+        """Give the audit as strict JSON data. A value that is undefined or infinite is None."""
         plan = {"locked_and_followed": self.plan_followed, **self.cases.how_read()}
         return plain(
             {

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .errors import InputError
 from .extras import scores
+from .extras.reliability import bin_columns, judged_table, margin_columns
 from .method import mixture
 from .method.bins import Bins
 from .method.domain import Domain
@@ -16,7 +17,6 @@ from .method.events import Event
 from .method.margin import Margin
 from .method.misses import Size, size_of, size_of_confidence
 from .method.parts import Evidence, Parts
-from .method.table import bin_columns, judged_table, margin_columns
 from .reading.strata import ALL
 
 

@@ -1,5 +1,6 @@
 """What a statement says, for archives whose figures can be worked by hand."""
 
+import json
 import re
 
 import numpy as np
@@ -216,3 +217,18 @@ def test_odd_archives_get_three_plain_sentences(seed):
     result = calaudit.audit(cases, each="kind", binning=["fixed", "equal-mass"][seed % 2])
     assert len(sentences(result)) == 3
     assert not re.search(rf"(?<![\d.])([\d.]+)–\1%|{JARGON}", result.statement)
+
+
+HARD = json.loads((ROOT / "tests/inputs/cases.json").read_text(encoding="utf-8"))
+JUDGED = [case for case in HARD if case.keys() & {"verdicts", "opens_with", "says", "never_says"}]
+
+
+@pytest.mark.parametrize("case", JUDGED, ids=lambda case: case["file"])
+def test_the_hard_cases_get_their_verdicts_and_words(case, audit_json, file):
+    found = audit_json(ROOT / "tests/inputs" / case["file"], *case["args"])
+    domain = calaudit.Domain.load(file(json.dumps(found), "audit.json"))
+    for probability, verdict in case.get("verdicts", {}).items():
+        assert domain.verdict(probability=float(probability)) == [verdict]
+    assert case.get("opens_with", "") in sentences(domain)[0]
+    assert all(words in domain.statement for words in case.get("says", []))
+    assert not any(words in domain.statement for words in case.get("never_says", []))

@@ -1,1 +1,1 @@
-"""What goes beyond the verdicts: scores, calibration without bins, drift, repairs and staking."""
+"""What is built on the method: tables, scores, checks, drift, repairs and staking."""

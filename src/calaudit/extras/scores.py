@@ -1,5 +1,6 @@
 """Single numbers that sum the forecasts up. None of them changes a verdict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..method.bins import Bins
 from ..method.clusters import t_multiplier
-from ..method.counts import Z95, Counts, count_rows
+from ..method.counts import Z95, Counts, chunks, count_rows
 from ..method.parts import Parts, Runs
 
 BASE_RATE, REFERENCE = "base rate", "reference"
@@ -48,7 +49,7 @@ def metrics(p: np.ndarray, y: np.ndarray, bins: Counts) -> dict[str, float]:
     remainder comes from probabilities that vary within a bin.
     """
     weight, base_rate = bins.n / len(p), bins.successes.sum() / len(p)
-    brier = np.mean((p - y) ** 2)
+    brier = _mean(lambda p, y: (p - y) ** 2, p, y)
     reliability = np.sum(weight * bins.gap**2)
     resolution = np.sum(weight * (bins.observed - base_rate) ** 2)
     uncertainty = base_rate * (1 - base_rate)
@@ -57,8 +58,8 @@ def metrics(p: np.ndarray, y: np.ndarray, bins: Counts) -> dict[str, float]:
         "mce": np.abs(bins.gap).max(),
         "rmsce": np.sqrt(reliability),
         "brier": brier,
-        "log_loss": np.mean(log_loss(np.where(y, p, 1 - p))),
-        "sharpness": np.mean(np.abs(p - 0.5)),
+        "log_loss": _mean(lambda p, y: log_loss(np.where(y, p, 1 - p)), p, y),
+        "sharpness": _mean(lambda p, y: np.abs(p - 0.5), p, y),
         "reliability": reliability,
         "resolution": resolution,
         "uncertainty": uncertainty,
@@ -66,6 +67,11 @@ def metrics(p: np.ndarray, y: np.ndarray, bins: Counts) -> dict[str, float]:
         "base_rate": base_rate,
     }
     return {name: float(value) for name, value in values.items()}
+
+
+def _mean(formula: Callable, p: np.ndarray, y: np.ndarray) -> float:
+    """Average a formula over the cases."""
+    return sum(formula(p[rows], y[rows]).sum() for rows in chunks(len(p))) / len(p)
 
 
 def log_loss(given: np.ndarray) -> np.ndarray:
@@ -101,8 +107,8 @@ def skill(
         return Skill(against, len(p), np.nan, np.nan, np.nan)
     ratio, spread = float(our_sum / their_sum), np.nan
     if ratio > 0 and units > 1:  # The interval is the delta method on the ratio's logarithm.
-        difference = (ours - ratio * theirs) / our_sum
-        spread = float(np.exp(width * np.sqrt(difference @ difference * units / (units - 1))))
+        variance = _mean(lambda a, b: (a - ratio * b) ** 2, ours, theirs) * units / (units - 1)
+        spread = float(np.exp(width * np.sqrt(variance * units) / our_sum))
     return Skill(against, len(p), 1 - ratio, 1 - ratio * spread, 1 - ratio / spread)
 
 

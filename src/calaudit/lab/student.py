@@ -15,7 +15,7 @@ from IPython.display import Markdown
 from .. import auditing
 from ..auditing import Audit
 from ..errors import InputError
-from ..method.table import reliability_table
+from ..extras.reliability import reliability_table
 from ..reading.lock import MANIFEST, check_lock, fingerprint
 from ..reading.plan import AuditPlan
 from .kit import KIT

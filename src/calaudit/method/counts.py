@@ -9,7 +9,7 @@ from .bins import Bins
 
 Z95 = 1.959963984540054  # A 95% interval reaches this many standard errors each way.
 CERTAIN = 1e-12  # Stands in for a variance of 0, so that a certainty that fails can be scored.
-CHUNK = 32_768  # Rows taken at a time. Short arrays stay in the processor's cache, which is quick.
+CHUNK = 32_768
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,16 @@ def stated_extremes(
     return lowest.reshape(strata, -1), highest.reshape(strata, -1)
 
 
+def chunks(rows: int) -> list[slice]:
+    """Divide the rows into chunks. Short arrays stay in the processor's cache, which is quick."""
+    return [slice(start, start + CHUNK) for start in range(0, rows, CHUNK)]
+
+
 def _slots(
     p: np.ndarray, bins: Bins, stratum: np.ndarray | None
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield the rows a chunk at a time, with one number for each row's stratum and bin."""
-    for start in range(0, len(p), CHUNK):
-        rows = slice(start, start + CHUNK)
+    for rows in chunks(len(p)):
         slot = bins.index(p[rows])
         if stratum is not None:
             slot += np.multiply(stratum[rows], len(bins), dtype=np.intp)

@@ -24,7 +24,7 @@ METHOD = 3  # Of the rule that gave its verdicts. Release 0.2.0 stored 2, and 0.
 
 
 def plain(value: Any) -> Any:
-    """Results as the lists, dicts and finite numbers that JSON can hold."""
+    """Turn results into the lists, dicts and finite numbers that JSON can hold."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, str | int | None):
@@ -42,6 +42,8 @@ def plain(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class StoredAudit:
+    """The content of an audit.json, with the file that it came from."""
+
     path: Path
     content: dict[str, Any]
 
@@ -111,11 +113,11 @@ class StoredAudit:
         return groups[stratum]["bins"] if stratum in groups else []
 
     def subject_of(self, view: str) -> str:
-        """The name of its event. A condition that is examined by itself splits the first one."""
+        """Name a view's event. A condition in `each` splits the first event."""
         return view if tuple(self.view(view)["by"]) == self.plan.by else self.names[0]
 
     def deciding_views(self) -> list[str]:
-        """Every view, except a first one that only pools the conditions that others examine."""
+        """List every view, except a first one that only pools the conditions that others examine."""
         return self.names[1:] if self.plan.each and not self.plan.by else self.names
 
     def main_view(self) -> str:

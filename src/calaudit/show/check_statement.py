@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..method.claims import BROKE, HELD, OPEN, TOGETHER, UNTESTED, Claim
+from ..extras.claims import BROKE, HELD, OPEN, TOGETHER, UNTESTED, Claim
 from ..method.domain import Domain
 from ..method.events import TOP_LABEL
 from ..method.verdicts import CONTRADICTED, SUPPORTED, VERDICTS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..method.claims import Claim
+from ..extras.claims import Claim
 from ..method.events import TOP_LABEL
 from ..method.misses import Miss
 from ..method.ranges import Range

@@ -178,6 +178,8 @@ def _unseen(views: Sequence[View]) -> list[str]:
         places.append(f"below {percent(lowest)}")
     if highest <= 0.999:
         places.append(f"above {percent(highest)}")
+    if lowest == highest:
+        places = [f"other than {percent(lowest)}"]
     spaces = [
         one
         for one in view.domain.pooled[NO_EVIDENCE]

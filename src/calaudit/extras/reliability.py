@@ -5,13 +5,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import forecasts, same_length
+from ..method import verdicts
+from ..method.bins import Bins, make_bins
+from ..method.counts import Counts, count_rows
+from ..method.margin import Margin
+from ..method.misses import Miss
+from ..method.parts import Evidence, Parts
 from ..reading.strata import strata_of
-from . import verdicts
-from .bins import Bins, make_bins
-from .counts import Counts, count_rows
-from .margin import Margin
-from .misses import Miss
-from .parts import Evidence, Parts
 
 MAX_LEVELS = 1000
 

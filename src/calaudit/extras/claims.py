@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..method.bins import Bins
+from ..method.chance import chance_limit
+from ..method.counts import Counts
+from ..method.domain import Domain
+from ..method.events import Event
+from ..method.margin import Margin
+from ..method.misses import Miss, find_misses
+from ..method.parts import Evidence, Parts, Runs, gather
+from ..method.ranges import Range, ranges_of
+from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED, judge_bins
 from ..reading import cells
 from ..reading.stored import StoredAudit
-from .bins import Bins
-from .chance import chance_limit
-from .counts import Counts
-from .domain import Domain
-from .events import Event
-from .margin import Margin
-from .misses import Miss, find_misses
-from .parts import Evidence, Parts, Runs, gather
-from .ranges import Range, ranges_of
-from .verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED, judge_bins
 
 BROKE, HELD, OPEN, UNTESTED = "broke", "held", "open", "untested"
 TOGETHER = "supported together"  # By the earlier cases and the new ones, but not by either alone.
