@@ -56,6 +56,8 @@ def not_installed(words: Sequence[str]) -> None:
 def run() -> int:
     """Run the command as a program. Collecting garbage while it imports would only add time."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are too small to share out.
+    # Altair imports jsonschema, which takes seconds to load this optional package if it is there.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(100_000)
     status = main()
     gc.freeze()

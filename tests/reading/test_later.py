@@ -95,6 +95,9 @@ def test_a_scale_that_was_declared_against_appearances_is_not_questioned_again()
     rare = pd.DataFrame({"probability": [0.2, 0.7] * 30, "outcome": 0})
     repaired = calaudit.recalibrate(rare, scale="percent", method="none").apply_to(rare)
     assert list(repaired.recalibrated[:2]) == approx([0.002, 0.007])
+    small = calaudit.recalibrate(rare.assign(probability=[2, 7] * 30), scale="percent")
+    with pytest.raises(calaudit.InputError, match="from 0 to 1"):
+        small.apply_to(rare.rename(columns={"probability": "probability (%)"}))
 
 
 def test_rows_added_to_the_audited_ones_are_new_whatever_else_changed(stored):

@@ -15,7 +15,7 @@ def test_a_plan_is_locked_while_the_log_grows(cli, file):
     cli("lock", plan)
     log.write_bytes(LOG.read_bytes())
     assert "followed a locked plan" in calaudit.audit(log, plan, by="category").statement
-    assert "locked plan was changed (bins)" in calaudit.audit(log, plan, bins=7).statement
+    assert "departs from its locked plan (bins)" in calaudit.audit(log, plan, bins=7).statement
     plan.write_bytes(b"bins = 7\n")
     assert "changed since it was locked" in cli("audit", log, "--plan", plan, status=2)
     assert "already locked" in cli("lock", plan, status=2)

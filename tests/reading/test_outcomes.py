@@ -85,6 +85,12 @@ def test_a_mark_is_refused_only_where_it_may_set_off_thousands(read, refused):
     assert "'1.200'" in refused(results("1.200", "0,5"), success="> 1")
 
 
+@pytest.mark.parametrize("positions", [None, 20])
+def test_a_position_may_be_written_in_several_ways(positions, read):
+    cases = read(results("2nd", "p 4", "P03", "3.0", "11TH"), success="<= P3", positions=positions)
+    assert list(cases.outcome) == [1, 0, 1, 1, 0]
+
+
 def test_a_named_number_is_not_compared(read):
     cases = read(results("0.3", "-99", "P1", "0", "DNF"), success="> 0.2", void=-99, failure="DNF")
     assert list(cases.outcome) == [1, 1, 0, 0] and cases.excluded == {"void": 1}
@@ -119,6 +125,7 @@ def test_counts_give_what_the_rows_written_out_would(read):
         (3, 1e9, "limit"),
         (0.3, 5, "a rate"),
         ("50%", 15, "a rate"),
+        (1, "50%", "whole"),
         ("150%", 2, "a rate"),
     ],
 )

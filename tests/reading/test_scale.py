@@ -57,7 +57,7 @@ def test_one_price_a_row(prices, implied, read):
     assert "bookmaker's margin" in cases.notes[0]
 
 
-@pytest.mark.parametrize("prices", [["-150", "-50"], ["2.5", "0.4"], ["5/2", "7/2", "9/2", "3"]])
+@pytest.mark.parametrize("prices", [["-150", "-50"], ["2.5", "0.4"], ["5/2", "7/2", "9/2", "100"]])
 def test_a_doubtful_price_is_refused(prices, refused):
     frame = pd.DataFrame({"price": prices, "outcome": 1})
     assert f"column price: {prices[-1]!r}" in refused(frame, odds="price")

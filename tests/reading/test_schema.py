@@ -34,6 +34,7 @@ def test_the_schema_can_be_read_and_used(tmp_path):
     untidy = RACES.assign(condition=RACES.condition.str.upper(), position="P3", probability="70%")
     parsed = schema.validate(untidy)
     assert set(parsed.position) == {"3"} and set(parsed.probability) == {0.7}
+    assert len(schema.add_columns({"mine": pa.Column(int)}).validate(untidy.assign(mine=1))) == 50
     assert set(untidy.position) == {"P3"}
 
 

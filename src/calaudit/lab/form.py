@@ -26,11 +26,12 @@ from ..reading.tables import Table, read_table
 from ..show import report
 
 # These options are always in sight. The others are folded away.
-MAIN = ("event", "classes", "probability", "outcome", "success", "by", "tolerance", "limits")
+MAIN = ("event", "probability", "outcome", "success", "classes", "by", "tolerance", "limits")
 FILE_OPTIONS = ("sheet", "encoding", "outcomes")  # These change which columns there are.
 MAX_UPLOAD = 10 * 2**20 - 2000  # Jupyter's usual limit on one message, less the message's own text.
 BOX = {"width": "300px", "max_width": "100%"}
 PLAIN = '<div class="jp-RenderedHTMLCommon tex2jax_ignore mathjax_ignore" style="{}">{}</div>'
+HELP_STYLE = "line-height: 1.35; font-size: 90%; opacity: 0.75; padding: 0.3em 0 0 0.8em"
 TEXT_STYLE = "line-height: 1.45; padding: 0.3em 0"
 REFUSAL_STYLE = (
     "line-height: 1.45; white-space: pre-wrap; border-left: 4px solid #d55e00; padding: 0.3em 0.6em"
@@ -299,8 +300,8 @@ def _value(item: Field, box: Any) -> Any:
 def _row_for(item: Field, box: Any) -> widgets.HBox:
     """Set an option's box between its name and its help. Messages call the option by its flag."""
     flag = "--" + item.name.replace("_", "-")
-    help = f"<code>{flag}</code> {html.escape(item.metadata['help'])}"
-    note = f'<div style="line-height: 1.35; font-size: 90%; padding-top: 0.3em">{help}</div>'
+    help = f"{html.escape(item.metadata['help'])} <code>{flag}</code>"
+    note = f'<div style="{HELP_STYLE}">{help}</div>'
     row = _row(item.metadata["label"], box, widgets.HTML(note, layout={"flex": "1 1 260px"}))
     return row.add_class(f"calaudit-{item.name}")
 

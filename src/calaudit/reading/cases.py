@@ -35,7 +35,7 @@ def read_cases(
     joined = join([read_table(source, plan, numeric) for source in sources], plan)
     if typed_where:
         refuse_unknown_labels(joined, plan.where)
-    return cases_of(Schema(plan).read(joined))
+    return cases_of(Schema.of(plan).read(joined))
 
 
 def cases_of(parsed: Parsed) -> "Cases":

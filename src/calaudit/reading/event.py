@@ -66,12 +66,10 @@ def vocabulary(plan: AuditPlan) -> list[Word]:
     if plan.classes and len(plan.split("outcome")) == 1:
         words += [Word(label, label, n) for n, label in enumerate(plan.split("classes"))]
     elif limit := limit_of(plan):
-        places = pd.Series(range(1, (plan.positions or 0) + 1), dtype=int)
-        for place, passes in zip(
-            places, COMPARISONS[sign](*comparable(places, limit)), strict=True
-        ):
-            words += [Word(form, str(place), passes) for form in (str(place), f"P{place}")]
-            words += [Word(f"{place}{end}", str(place), passes) for end in ("st", "nd", "rd", "th")]
+        for place in range(1, (plan.positions or 0) + 1):
+            words.append(
+                Word(str(place), str(place), COMPARISONS[sign](place, cells.amount(limit)))
+            )
     elif target and cells.key(target) not in YES + NO:
         words.append(Word(target, target, 1))
     else:
@@ -87,9 +85,7 @@ def tidy_outcomes(column: pd.Series, plan: AuditPlan) -> pd.Series:
     if is_measurement(plan) or plan.counts_events or plan.compared:
         return column
     codes, text = cells.distinct(column)
-    words, names = vocabulary(plan), text.tolist()
-    places = cells.places(names, [word.spelling for word in words])
-    names = [words[p].label if p >= 0 else name for p, name in zip(places, names, strict=True)]
+    names = [word.label for word in _look_up(text, plan)]
     return pd.Series(cells.categorical(codes, names), column.index, name=column.name)
 
 
@@ -107,17 +103,28 @@ def meanings(column: pd.Series, plan: AuditPlan) -> np.ndarray:
 
 def _meanings_of_labels(column: pd.Series, plan: AuditPlan) -> np.ndarray:
     codes, text = cells.distinct(column)
-    words, names = vocabulary(plan), text.tolist()
-    places = cells.places(names, [word.spelling for word in words])
-    found = np.array([word.meaning for word in words] + [UNKNOWN], dtype=np.int16)[places]
+    found = np.array([word.meaning for word in _look_up(text, plan)], dtype=np.int16)
     if others_fail(column, plan):
-        found[(found == UNKNOWN) & ~cells.among(names, UNSETTLED + cells.NO_NUMBER)] = 0
-    elif is_measurement(plan):
-        limit = cells.amount(limit_of(plan))
-        for number in np.flatnonzero(found == UNKNOWN):
-            if position := POSITION.match(names[number]):
-                found[number] = COMPARISONS[plan.rule[0]](int(position[1] or position[2]), limit)
+        found[(found == UNKNOWN) & ~cells.among(text, UNSETTLED + cells.NO_NUMBER)] = 0
     return found[codes]
+
+
+def _look_up(labels: pd.Series, plan: AuditPlan) -> list[Word]:
+    """Find each label in the vocabulary. Where outcomes are numbers, P3 and 3rd stand for 3."""
+    words, limit, written = vocabulary(plan), limit_of(plan), labels.tolist()
+    names = [POSITION.sub(r"\1\2", label) for label in written] if limit else written
+    places = cells.places(names, [word.spelling for word in words])
+    found = []
+    for label, name, place in zip(written, names, places, strict=True):
+        if place >= 0:
+            found.append(words[place])
+        elif name != label and not plan.positions:
+            found.append(
+                Word(label, name, COMPARISONS[plan.rule[0]](int(name), cells.amount(limit)))
+            )
+        else:
+            found.append(Word(label, label, UNKNOWN))
+    return found
 
 
 def others_fail(column: pd.Series, plan: AuditPlan) -> bool:

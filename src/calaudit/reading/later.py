@@ -82,7 +82,7 @@ def read_forecasts(
     if not plan.outcomes and not table.has(*plan.id):
         plan = replace(plan, id=(), keep=None)
 
-    parsed = Schema(plan).read(join([read], plan), earlier)
+    parsed = Schema.of(plan).read(join([read], plan), earlier)
     place = parsed.table.index.get_indexer(pd.RangeIndex(len(table.frame)))
     probability = np.asarray(pd.api.extensions.take(parsed.probabilities(), place, allow_fill=True))
     conditions = {name: c.take(place, allow_fill=True) for name, c in parsed.conditions().items()}

@@ -32,7 +32,7 @@ class Options:
 
     # fmt: off
     event: str | None = option(
-        "The event, in words", "The event, in words.", "it rains tomorrow", takes="TEXT",
+        "Event", "The event, in words.", "it rains tomorrow", takes="TEXT",
     )
     probability: str = option(
         "Probability column",

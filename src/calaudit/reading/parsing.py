@@ -135,13 +135,14 @@ class Parsed:
         self, option: str, suggested: list[tuple[str, str | None]], earlier: str | None
     ) -> str | None:
         """Take the plan's word for the scale or the prices, or else what the sources agree on."""
-        if declared := getattr(self.plan, option):
-            if any(kind not in (None, declared) for _, kind in suggested):
-                self._decide(overruled=True)
-            return declared
-        if earlier and self.decided.overruled:
-            return earlier
-        return scale.agreed(option, [("The earlier file", earlier), *suggested])
+        suggested = [(file, kind) for file, kind in suggested if kind != self.decided.overruled]
+        declared = getattr(self.plan, option)
+        if not declared:
+            return scale.agreed(option, [("The earlier file", earlier), *suggested])
+        for _, kind in suggested:
+            if kind not in (None, declared):
+                self._decide(overruled=kind)
+        return declared
 
     def _numbers(self, names: list[str]) -> cells.Numbers:
         """Read columns of numbers side by side."""
@@ -163,7 +164,8 @@ class Parsed:
         for name in plan.split("outcome"):
             self._set(name, event.tidy_outcomes(self.text[name], plan))
         if plan.count:
-            self._set(plan.count, cells.amounts(self.text[plan.count]).value)
+            size, percent = cells.amounts(self.text[plan.count])
+            self._set(plan.count, np.where(percent, cells.UNREADABLE, size))
         if plan.counts_events and self.joined.says_percent([plan.outcome]):
             value, percent = cells.numbers(self.text[plan.outcome])
             bare = np.isfinite(value) & ~percent

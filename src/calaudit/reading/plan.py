@@ -201,7 +201,8 @@ class Decisions:
     dates: str | None = None  # The order of day and month.
     cuts: dict[str, list[float]] = field(default_factory=dict)
     cluster: list[str] = field(default_factory=list)  # The columns in which repeats were noticed.
-    overruled: bool = False  # The plan named a scale or prices that the numbers did not suggest.
+    # What the numbers looked like, if the plan said otherwise. A later file may look the same.
+    overruled: str | None = None
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any] | None, plan: AuditPlan) -> Self:

@@ -29,7 +29,7 @@ def suggested_scale(read: Numbers, header_says_percent: bool) -> str | None:
     if not len(bare):
         return None
     if bare.max() <= 1 + ROUNDING:
-        return None if header_says_percent or _all_whole(bare) else "unit"
+        return None if _all_whole(bare) else "unit"
     mostly_large = np.mean(bare > 1) > 0.5
     if header_says_percent:
         return "percent" if mostly_large else None
@@ -57,7 +57,7 @@ def settled_scale(
     read: Numbers, suggested: str | None, header_says_percent: bool, name: str
 ) -> str | None:
     """Settle the scale where neither the plan nor an earlier audit gives one, or ask for it."""
-    if suggested in ("unit", "percent"):
+    if suggested == "percent" or (suggested == "unit" and not header_says_percent):
         return suggested
     bare = _bare(read)
     if not np.any(bare > 0):
@@ -125,7 +125,7 @@ def decimal_odds(column: pd.Series, kind: str | None) -> np.ndarray:
     words = text[np.isinf(value)].str.lower()
     parts = words.mask(words.isin(EVENS), "1/1").str.extract(r"^(\d+) ?[/-] ?([1-9]\d*)$").dropna()
     if len(parts) > len(text) / 2:  # Among fractions, 3 could be 3/1.
-        odds[~american & (value == np.round(value))] = UNREADABLE
+        odds[~signed & (value == np.round(value))] = UNREADABLE
     odds[parts.index] = 1 + parts[0].astype(float) / parts[1].astype(float)
     odds[percent] = UNREADABLE
     return odds[codes]

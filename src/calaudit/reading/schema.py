@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -39,18 +39,20 @@ def schema(plan: AuditPlan | str | Path) -> pa.DataFrameSchema:
     >>> print(schema)
     >>> schema.validate(pd.read_csv("archives/lecture/races.csv"), lazy=True)
     """
-    return Schema(plan if isinstance(plan, AuditPlan) else AuditPlan.load(plan))
+    return Schema.of(plan if isinstance(plan, AuditPlan) else AuditPlan.load(plan))
 
 
 class Schema(pa.DataFrameSchema):
     """A Pandera schema that parses a table before it checks it, and prints its checks."""
 
-    def __init__(self, plan: AuditPlan) -> None:
+    plan: AuditPlan
+
+    @classmethod
+    def of(cls, plan: AuditPlan) -> Self:
         ids = list(plan.id) if _ids_are_unique(plan) and len(plan.id) > 1 else None
-        super().__init__(
-            _columns(plan), _row_checks(plan), unique=ids, report_duplicates="exclude_first"
-        )
-        self.plan = plan
+        made = cls(_columns(plan), _row_checks(plan), unique=ids, report_duplicates="exclude_first")
+        made.plan = plan
+        return made
 
     def read(self, joined: Joined, earlier: Decisions | None = None) -> Parsed:
         """Parse and check the rows of an audit. Refuse them in plain words if any has a fault."""
@@ -108,7 +110,9 @@ class Schema(pa.DataFrameSchema):
         original = {new: old for role in ROLES for old, new in plan.parsed_names(role).items()}
         names = [original[error.schema.name]] if error.schema.name else plan.split(error.check.name)
         if reason == SchemaErrorReason.SERIES_CONTAINS_NULLS:
-            complaint = "does not name the case" if names[0] in plan.id else "is not allowed here"
+            complaint = (
+                "does not name the case" if names[0] in plan.id else "is not allowed by the plan"
+            )
             return Fault(names, table.index[table[error.schema.name].isna()].to_numpy(), complaint)
         if reason != SchemaErrorReason.DATAFRAME_CHECK:
             raise error
@@ -153,7 +157,7 @@ def _columns(plan: AuditPlan) -> dict[str, pa.Column]:
         columns[name] = pa.Column(checks=_outcome_checks(plan), nullable=True)
     if plan.count:
         complaint = "is not a plain whole number that is 0 or more, such as 1200"
-        whole = _check(lambda n: (n >= 0) & (n % 1 == 0), "a whole number", complaint)
+        whole = _check(_is_count, "a whole number", complaint)
         columns[plan.count] = pa.Column(float, whole)
     for parsed in plan.parsed_names("time").values():
         complaint = (
@@ -199,7 +203,7 @@ def _row_checks(plan: AuditPlan) -> list[pa.Check]:
         return lambda table: sums_to_one(table[plan.split(role)].to_numpy())
 
     def within_count(table: pd.DataFrame) -> np.ndarray:
-        return ~np.isinf(event.numbers_happened(table, plan)) | ~(table[plan.count] >= 0)
+        return ~np.isinf(event.numbers_happened(table, plan)) | ~_is_count(table[plan.count])
 
     def has_meaning(table: pd.DataFrame) -> np.ndarray:
         return event.outcomes(table, plan) != event.UNKNOWN
@@ -238,6 +242,11 @@ def sums_to_one(p: np.ndarray) -> np.ndarray:
 
 def _ids_are_unique(plan: AuditPlan) -> bool:
     return not plan.keep and plan.cluster != plan.id
+
+
+def _is_count(column: pd.Series) -> np.ndarray:
+    size = column.to_numpy()
+    return np.isfinite(size) & (size >= 0) & (size == np.round(size))
 
 
 def _readable(column: pd.Series) -> np.ndarray:

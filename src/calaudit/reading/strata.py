@@ -87,7 +87,9 @@ def choose_cuts(column: pd.Series) -> list[float]:
     """Give rounded quartiles, for a numeric column that has too many values to be strata."""
     if isinstance(column.array, pd.Categorical) and len(column.array.categories) <= FEW_VALUES:
         return []
-    if column.dtype.kind == "M" or np.isinf(cells.numbers(column.iloc[:200]).value).mean() > 0.1:
+    if column.empty or column.dtype.kind == "M":
+        return []
+    if np.isinf(cells.numbers(column.iloc[:200]).value).mean() > 0.1:
         return []
     read = cells.amounts(column).value
     value = read[np.isfinite(read)]

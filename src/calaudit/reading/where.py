@@ -45,7 +45,8 @@ def inside(joined: Joined, plan: AuditPlan) -> tuple[np.ndarray, str | None]:
         else:
             measured, limit, order = _as_times(frame[name], value, order)
         if len(unreadable := np.flatnonzero(np.isinf(measured) & passed)):
-            raise joined.refusal([Fault([name], unreadable, f"cannot be compared with {value}")])
+            complaint = f"cannot be compared with {value}\nWrite 1200, 1.2 or 2026-03-01."
+            raise joined.refusal([Fault([name], unreadable, complaint)])
         passed &= COMPARISONS[sign](measured, limit)
     return passed, order
 
