@@ -95,3 +95,7 @@ def test_a_story_saved_by_notepad_is_read(file):
 def test_an_unknown_story_lists_the_shipped_ones_and_makes_nothing(cli, tmp_path):
     said = cli("course", "init", tmp_path / "course", "--story", "hospitals", status=2)
     assert "hospital, invoices, racing" in said and not (tmp_path / "course").exists()
+
+
+def test_the_guide_shows_the_whole_racing_story():
+    assert RACING in (ROOT / "grading/guide.md").read_text(encoding="utf-8")
