@@ -53,6 +53,12 @@ def _name(text: str) -> str:
     return text
 
 
+def _code(text: str) -> str:
+    if any(character.isdigit() for character in text):
+        raise ValueError("a code must hold no digit, or it could be read as a result")
+    return text
+
+
 def _column(text: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", text):
         raise ValueError(f"use small letters and underscores, as in first_try, and not {text!r}")
@@ -68,6 +74,7 @@ def _label(text: str) -> str:
 Phrase = Annotated[str, AfterValidator(_phrase)]
 Noun = Annotated[Phrase, AfterValidator(_noun)]
 Name = Annotated[str, AfterValidator(_name)]
+Code = Annotated[Name, AfterValidator(_code)]
 Column = Annotated[str, AfterValidator(_column)]
 
 
@@ -81,7 +88,7 @@ class Result(Section):
     label: Annotated[Phrase, AfterValidator(_label)]
     threshold: int = Field(ge=2)
     worst: int = Field(le=999)
-    failures: dict[Name, Phrase] = Field(min_length=2, max_length=2)
+    failures: dict[Code, Phrase] = Field(min_length=2, max_length=2)
 
 
 class Condition(Section):

@@ -75,6 +75,7 @@ def test_variables_are_valid_and_hide_nothing(changed, cases, first, second):
         ('"position"', '"Finish place"', "result.column: use small letters"),
         ('"pit_stops"', '"position"', "hindsight.column: the archive already has"),
         ("DNF =", "NA =", "result.failures.NA: pandas would not read 'NA' as text"),
+        ("DNF =", "P1 =", "result.failures.P1: a code must hold no digit"),
         ("DNF =", "99 =", "result.failures.99: '99' must start with a letter"),
         ('dry = "a dry race", ', "", "condition.seen: it needs exactly 2"),
         ("snow =", "Wet =", "condition: the three conditions need three different names"),
