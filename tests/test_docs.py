@@ -27,7 +27,7 @@ def test_page(page, cli, tmp_path, monkeypatch):
             if kind == "console" and line.startswith("$ calaudit "):
                 said = " ".join(cli(*shlex.split(line)[2:]).split())
             elif kind == "console":
-                assert line in said
+                assert " ".join(line.split()) in said
             elif kind == "sh" and (found := re.search(r"(?:^|uv run |&& )calaudit (.*)", line)):
                 assert "Usage:" in cli(*shlex.split(found[1], comments=True), "--help")
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", TEXT[page.name]):

@@ -85,7 +85,7 @@ def _believed(views: Sequence[View]) -> list[str]:
         lacking = [*domain.undecided, *domain.contradicted] if len(view.event.labels) > 1 else []
         if together := [one for one in domain.pooled[SUPPORTED] if any(map(one.overlaps, lacking))]:
             which = forecasts(view.event.of_class, _ends(together)) + when(view.event.by, None)
-            which = f"only as an average: {which}" if domain.contradicted else which
+            which = f"as an average: {which}" if domain.contradicted else which
             n, text = _support(view, which + _mixture(view), together)
             # Where strata differ, what holds for each of them comes before what holds for the mix.
             found.append((0 if domain.contradicted else n, text))
