@@ -84,6 +84,7 @@ def test_ready_counts_an_answer_wherever_the_marker_finds_it(ready):
             "ready": [v4.new_markdown_cell("word " * 130)],
         },
     )
+    assert " ".join(said.split()).count("not in its answer cell") == 2
     assert "70 words" in said and "130 words" in said and "\nREADY to hand in" in said
 
 

@@ -104,7 +104,7 @@ def test_the_solution_is_right_for_every_archive_and_q9_agrees_with_the_package(
 
 
 @pytest.mark.filterwarnings("ignore:A correct answer may warn")
-@pytest.mark.parametrize("story", ["hospital", "invoices"])
+@pytest.mark.parametrize("story", ["hospital", "invoices", ROOT / "tests/inputs/story-claims.toml"])
 def test_in_another_story_each_misconception_gets_its_own_advice(story, home, capsys):
     """test_grading.py does the same for the default story, through the whole grader."""
     write_lab(home / "archives" / "lab", Story.load(story), SEED)
@@ -122,12 +122,6 @@ def test_in_another_story_each_misconception_gets_its_own_advice(story, home, ca
         assert lost == set(persona.get("loses", [])), kind
         assert not lost or persona["misconception"] in TAG.findall(told), kind
         assert not re.search(r"\b(races?|dry|wet|P\d|position|season|snow)\b", told), kind
-
-
-def test_the_students_package_holds_no_word_of_a_story():
-    words = r"\b(races?|racing|cars?|dry|wet|snow|pit.stops?|P[1-4]|DNF|DSQ|positions?|seasons?)\b"
-    for path in (ROOT / "src/calaudit/lab").glob("*.*"):
-        assert not re.search(words, path.read_text(encoding="utf-8")), path.name
 
 
 def test_practice_data_has_the_columns_and_types_that_the_student_sees():

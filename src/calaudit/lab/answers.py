@@ -11,7 +11,7 @@ from ..method.verdicts import VERDICTS
 from ..words import listing
 from .marks import Mistake, expect
 
-BLANK = "replace the ... for {} with your answer, and see that its cell runs without an error."
+BLANK = "replace the ... for {} with your answer. Then run its cell, and see that it works."
 
 
 def close(got: Any, wanted: Any, within: float = 0.0006) -> bool:

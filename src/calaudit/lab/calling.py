@@ -19,12 +19,15 @@ from .reminders import is_about_a_blank
 
 Function = Callable[..., Any]
 STATISTICS = str(Path(__file__).parents[1] / "method")
+# The student may have filled the blanks in, but misspelt the name of their new version.
+BLANK = "`{}` still has a blank. Replace each ..., keep its name exactly, and run its cell again."
 
 
 def call(function: Function, *arguments: Any) -> Any:
     """Call a function on copies, so that it cannot change what it is compared with."""
     result = function(*map(copy, arguments))
-    expect(result is not ..., _still_blank(function))
+    if result is ...:
+        raise ValueError("The function returns Ellipsis.")  # `trying` explains this.
     expect(result is not None, "your function does not return anything yet. End it with `return`.")
     return result
 
@@ -36,22 +39,14 @@ def trying(function: Function, situation: str = "") -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        expect(not is_about_a_blank(error), _still_blank(function))
+        if is_about_a_blank(error):
+            raise Mistake(BLANK.format(getattr(function, "__name__", "it"))) from None
         if isinstance(error, NameError):  # The caller knows which names there are.
             raise
         _expect_no_outside_help(function)
         if isinstance(error, Mistake):
             raise Mistake(f"{situation}{error}", error.misconception) from None
         raise Mistake(f"{situation}your code raised {described(error)}") from None
-
-
-def _still_blank(function: Function) -> str:
-    """Give advice that is also true if the student has misspelt the name of their new version."""
-    name = getattr(function, "__name__", "your function")
-    return (
-        f"the last `{name}` that you ran still had a blank. Replace each ... in it, keep its name "
-        "exactly, and run its cell again."
-    )
 
 
 def _expect_no_outside_help(function: Function) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -56,7 +57,7 @@ def ready() -> None:
 
     states = _states(saved["cells"], saved["metadata"][OUTLINE])
     for label, state in states.items():
-        print(wrapped(f"{label:4} {state}"))
+        print(textwrap.fill(f"{label:4} {state}", 96, subsequent_indent=" " * 7))
     if problems := [label for label, state in states.items() if state.startswith("✗")]:
         print(f"\nNOT READY: see {listing(problems, most=len(problems))}.")
         print("If you have typed since you last saved, save and run this cell again.")
@@ -84,6 +85,8 @@ def _states(stored: list[dict[str, Any]], outline: dict[str, Any]) -> dict[str, 
     for question in questions:
         name, words = question["cell"], question["words"]
         state = _counted(answers[name], *words) if words else _checked(checks[name])
+        if words and answers[name] and all(cells[i].name != name for i in answers[name]):
+            state += " It is not in its answer cell, but the marker will see it."
         if not states.get(question["label"], "").startswith("✗"):
             states[question["label"]] = state
     if not any(check.error for check in checks.values()):  # Otherwise these errors may just follow.

@@ -184,7 +184,7 @@ def tampered(path: Path) -> tuple[pd.DataFrame, int]:
         "probability": 1.35,
         called.result: "0",
     }
-    faulty_rows = rng.choice(copy.index[1:].drop(quiet, errors="ignore"), 3, replace=False)
+    faulty_rows = rng.choice(copy.index[1:].drop([quiet], errors="ignore"), 3, replace=False)
     for row, column in zip(faulty_rows, rng.permutation(list(faults)), strict=False):
         copy.loc[row, column] = faults[column]
     copy.loc[quiet, called.result] = str(called.threshold)
