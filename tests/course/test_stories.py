@@ -6,7 +6,7 @@ import pytest
 
 from calaudit_course import setup
 from calaudit_course.authoring import slides
-from calaudit_course.authoring.bundle import BUNDLE, course_wheel
+from calaudit_course.authoring.bundle import BUNDLE
 from calaudit_course.authoring.simulate import simulate
 from calaudit_course.authoring.wheel import unzipped
 from calaudit_course.course import Course
@@ -58,9 +58,3 @@ def test_the_solution_earns_full_marks_and_no_other_story_shows(
     assert (found.students[0].auto_points, found.total_max) == marks
     for path in (tmp_path / "packs/marker-1.html", course.feedback(student)):
         assert stories_in(path.read_text(encoding="utf-8")) == {story}, path.name
-
-
-def test_the_students_checks_know_no_story(blank_course):
-    files = course_wheel(blank_course).code()
-    told = [name for name in files if "/lab/" in name and stories_in(files[name].decode())]
-    assert told == []

@@ -2,6 +2,8 @@
 
 import re
 
+from support import ROOT
+
 from calaudit_course.authoring.slides import save_deck
 from calaudit_course.story import Story
 
@@ -30,7 +32,9 @@ def test_the_deck_fits_and_prints(page, cli, tmp_path):
 
 
 def test_long_words_are_shrunk_to_fit(page, tmp_path):
-    story = Story.load().model_copy(update={"lecture_event": "a very long event " * 20})
+    story = Story.load(ROOT / "tests/inputs/story-claims.toml").model_copy(
+        update={"lecture_event": "a very long event " * 20}
+    )
     save_deck(deck := tmp_path / "deck.html", story)
     page.goto(deck.as_uri() + "?print-pdf")
     page.wait_for_selector(".pdf-page")
