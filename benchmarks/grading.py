@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from calaudit_course.authoring.simulate import simulate
-from calaudit_course.course import Course
+from calaudit_course.folder import Course
 from calaudit_course.setup import init
 
 STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.course_id = 'calaudit'\n"

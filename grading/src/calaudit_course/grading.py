@@ -20,7 +20,7 @@ from calaudit.errors import InputError
 from calaudit.show.progress import progress
 
 from .authoring.bundle import course_wheel
-from .course import ASSIGNMENT, GRADEBOOK_ERRORS, Course
+from .folder import ASSIGNMENT, GRADEBOOK_ERRORS, Course
 from .migration import open_course
 from .running import records
 from .running.arrange import arrange
@@ -44,7 +44,7 @@ class Attempt:
 
 
 class Grader:
-    """Notebooks may run side by side, but only one thread saves them."""
+    """Runs a class's notebooks side by side, and saves them from one thread."""
 
     def __init__(self, course: Course, running: Runner) -> None:
         self.course, self.running, self.template = course, running, Template(course)
@@ -167,7 +167,7 @@ class Autograder(NotebookExporter):
             raise NbGraderException(str(error)) from None
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
-        """nbgrader calls this on the submission, and then again on what it returned."""
+        """Grade one student. nbgrader calls this on the submission, and again on the result."""
         student = resources["nbgrader"]["student"]
         graded = self.course.autograded(student)
         if Path(filename) != graded:

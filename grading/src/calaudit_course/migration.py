@@ -16,14 +16,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from calaudit.reading.files import files_under, write
 
-from .course import FORMAT, Course, DamagedFile, read_notebook
+from .cells import cell_name, printed
+from .folder import FORMAT, Course, DamagedFile, read_notebook
 from .running import records
 from .running.gradebook import Row, bring_in_step, class_entries, name_student, rows_of, typed_mark
 from .running.records import UNKNOWN, Answer, Record, Stamps
 from .running.results import record_of
 from .running.saved_marks import STORED, Codes, SavedMark
 from .running.template import Template
-from .step import cell_name, printed
 
 PRINTED_ID = re.compile(r"Student id: (.*)\nArchive: (variant-\d\d\.csv)")
 

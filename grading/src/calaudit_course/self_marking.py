@@ -7,7 +7,7 @@ from calaudit.errors import InputError
 from calaudit.reading.files import check_free, read_bytes, write
 
 from . import grading, setup
-from .course import NOTEBOOK
+from .folder import NOTEBOOK
 from .review.feedback import self_marking_page
 from .review.standing import BLANK, NO_ID, Standings, standings
 from .running import sandbox

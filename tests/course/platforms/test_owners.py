@@ -69,6 +69,7 @@ def test_each_file_goes_to_its_owner(kind):
     ("paths", "cause"),
     [
         (["s1.ipynb", "s2.ipynb", "sim_12_345_a.ipynb"], "sim_12_345_a.ipynb is named as a"),
+        (["a_101_5001_a.ipynb", "b_102_5002_a.ipynb", "s1.ipynb"], "but s1.ipynb is not"),
         (["s1/a.ipynb", "s2/B_8_assignsubmission_file_x.ipynb"], "but s1/a.ipynb is not"),
         (["sim_101_5001_70001_a.ipynb"], "could be 101 or 5001"),
         (["s1/mine.ipynb"], "could be s1 or mine"),

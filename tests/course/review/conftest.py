@@ -10,6 +10,7 @@ import pytest
 from calaudit.lab.student import variant
 from calaudit.reading.files import write
 from calaudit_course.authoring.simulate import submission
+from calaudit_course.cells import cell_name
 from calaudit_course.grading import grade
 from calaudit_course.review.rubric import questions
 from calaudit_course.review.standing import standings
@@ -18,7 +19,6 @@ from calaudit_course.running.gradebook import save_run
 from calaudit_course.running.results import record_of
 from calaudit_course.running.saved_marks import Codes
 from calaudit_course.running.template import Template
-from calaudit_course.step import cell_name
 
 Q8, Q12 = "q8-cancellation", "q12-statement"
 SCRIPT = "<img src=x onerror='window.ran = 1'></script><script>window.ran = 1</script>"

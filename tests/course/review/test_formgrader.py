@@ -34,12 +34,11 @@ def local_mathjax(route):
         route.fulfill(path=MATHJAX / name, headers={"Access-Control-Allow-Origin": "*"})
 
 
-@pytest.mark.parametrize("online", [False, True], ids=["offline", "mathjax"])
-def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
+def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served):
+    """The first page has MathJax, and the others have no internet."""
     klass, address = served
-    if online:
-        need(MATHJAX.is_dir(), "MathJax is not installed: apt install libjs-mathjax")
-        page.route("https://*/ajax/libs/mathjax/**", local_mathjax)
+    need(MATHJAX.is_dir(), "MathJax is not installed: apt install libjs-mathjax")
+    page.route("https://*/ajax/libs/mathjax/**", local_mathjax)
     for student in ("ann", "bo"):
         klass.override(student, 4)
     refusals = []
@@ -61,7 +60,7 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
     page.goto(f"{address}/?token=test")
     page.get_by_role("link", name="Submission #1").click()
     arrive(1)
-    assert page.evaluate("Boolean(MathJax.InputJax?.TeX)") == online
+    assert page.evaluate("Boolean(MathJax.InputJax?.TeX)")
     expect(page.locator(".typed", has_text="Dry:")).to_have_text(klass.awkward.partition("\n")[0])
     expect(page.locator(".typed img")).to_have_count(1)
     expect(page.locator(".calaudit-key").last).to_contain_text("too high")
@@ -77,7 +76,7 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
         expect(score).to_have_value("4")
         assert len(refusals) == number
     score.click()
-    page.keep(f"formgrader-{online}")
+    page.keep("formgrader")
     score.hover()
     page.mouse.wheel(0, 120)
     page.mouse.wheel(0, 120)
@@ -88,8 +87,10 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served, online):
     expect(page.locator("#help-dialog")).to_have_count(0)
     assert marks() == [4, 4]
 
+    page.unroute("https://*/ajax/libs/mathjax/**")
     enter("2,5", "Control+.")
     arrive(2)
+    assert not page.evaluate("Boolean(MathJax.InputJax?.TeX)")
     score.select_text()
     page.keyboard.press("Control+,")
     arrive(1)
@@ -128,7 +129,7 @@ def test_only_resolve_confirms_the_earlier_mark(page, served):
         klass.hand_in("ann", q8=text)
         visit()
         with page.expect_response("**/api/grade/*"):
-            page.locator(f'[id="cell-id=q8-cancellation"] {button}').click()
+            page.locator(f".pull-right:has(#q8-cancellation) {button}").click()
         own = klass.standing("ann")
         assert own.marks["q8-cancellation"] == wanted
         assert own.comments["q8-cancellation"] == ("Lovely." if wanted == 6 else "")

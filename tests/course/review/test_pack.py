@@ -76,10 +76,19 @@ def test_the_keys_match_the_archive(blank_course):
     rows = panel("q8-cancellation")("tbody")[2]("tr")
     assert [[int(figure.text) for figure in row("data")] for row in rows] == expected
 
-    assert len(panel("q8-cancellation")("tbody", "misses")) == 3
+    races["bin"], races["gap"] = (
+        races["probability"] * 100 // 20,
+        races["won"] - races["probability"],
+    )
+    gaps = races.groupby(["bin", "condition"])["gap"].mean().unstack()
+    missed = races[races["bin"].isin(gaps.index[(gaps.abs() > 0.12).all(axis=1)])]
+    assert len(panel("q8-cancellation")("tbody", "misses")) == missed["bin"].nunique() > 1
 
-    said, missed = panel("q12-statement").text, races.query("0.2 <= probability < 0.8")
-    gaps = (missed["won"] - missed["probability"]).groupby(missed["condition"]).mean()
-    assert f"dry, 20–80%: too low by {100 * gaps['dry']:.0f} points" in said
-    assert f"wet, 20–80%: too high by {-100 * gaps['wet']:.0f} points" in said
+    said = panel("q12-statement").text
+    for name, group in missed.groupby("condition"):
+        span = f"{100 * group['probability'].min():.0f}–{group['probability'].max():.0%}"
+        gap = group["gap"].mean()
+        assert (
+            f"{name}, {span}: too {'low' if gap > 0 else 'high'} by {100 * abs(gap):.0f} " in said
+        )
     assert f"comes true {0.1 * dry['won'].mean() + 0.9 * wet['won'].mean():.0%}" in said

@@ -1,8 +1,9 @@
-"""A pack, in Chromium."""
+"""A pack, in Chromium and in Firefox."""
 
 import json
 
 import pytest
+from firefox import firefox
 from playwright.sync_api import expect
 
 from calaudit_course.review.pack import write_packs
@@ -107,3 +108,20 @@ def test_no_slip_of_the_hand_changes_a_mark(page, klass, open_pack, tmp_path):
     assert [mark["ticks"] for mark in save(page, tmp_path / "marks.json")] == [[1] * 5]
     press(page, "Escape")
     expect(page.locator("#score")).to_have_text("5 of 5")
+
+
+def test_a_pack_is_marked_kept_and_saved_in_firefox(klass, cli, tmp_path):
+    klass.hand_in("ann", q8=klass.awkward, q12="A simulated word or two. " * 40)
+    (path,) = write_packs(klass.course, standings(klass.course), 1, tmp_path / "packs").answers
+    with firefox(tmp_path) as tab:
+        tab.open(path)
+        assert tab.text("#answer").strip() == klass.awkward.partition("\n")[0]
+        tab.press("1 w 3 c O K")
+        tab.open(path)
+        assert tab.text("#score") == "2.5 of 5"
+        tab.press("Enter a c ArrowDown Enter ArrowLeft g o o d w o r k s")
+        assert "still 2.5 of 5" in tab.text("#changed")
+        assert tab.evaluate("document.documentElement.scrollHeight <= innerHeight")
+        assert "1 complete" in cli("course", "merge", klass.course.root, tab.download())
+        assert tab.evaluate("window.ran") is None and not tab.errors()
+    assert (klass.entry("ann"), klass.standing("ann").total) == ((2.5, "OK"), 35 + 2.5 + 9)

@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from calaudit.reading.files import write
-from calaudit_course.course import Course
+from calaudit_course.folder import Course
 from calaudit_course.grading import grade
 from calaudit_course.review.standing import standings
 

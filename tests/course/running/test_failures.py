@@ -44,10 +44,11 @@ def course(new_course, work, isolate):
     work(course, "shared").hand_in("bad-time")
     write(course.submitted("bad-time").with_name("timestamp.txt"), "not a time")
     whole = course.submitted("bad-time").read_bytes()
-    write(course.submitted("renamed").with_name("my lab (1).ipynb"), whole)
     write(course.submitted("cut-short"), whole[:5000])
     own = work(course, "shared", q9="import not_here\njudge = not_here.judge")
     own.hand_in("lacks-a-library")
+    renamed = course.submitted("lacks-a-library")
+    renamed.rename(renamed.with_name("my lab (1).ipynb"))
     write(course.submitted("lacks-a-library").with_name("archives") / "lab/plan.toml", "edited")
     own = work(course, "newer", q9="%%time\nimport not_here\n" + work(course, "")["q9"].source)
     own["q1"].source += "\nprint(1 ?? 2)"  # It stands for a line that only a newer Python reads.
@@ -56,7 +57,7 @@ def course(new_course, work, isolate):
     own["q5"].source = "def ece(table): return 1 / 0"
     own.ran_at_home("3.12.4", failed="q5-ece")
     own.hand_in("newer")
-    own = work(course, "resit", q5="def ece(table): return -1")
+    own = work(course, "shared", q5="def ece(table): return -1")
     own["lab.start("].source = own["lab.start("].source.replace('archives="', 'archives="0')
     own.hand_in("resit")
     write(course.submitted("wrong-notebook"), json.dumps({"cells": [v4.new_code_cell("1")]}))
@@ -83,11 +84,10 @@ def test_the_instructor_is_told_what_needs_attention(results):
     assert (results["untouched"].status, results["untouched"].total) == ("blank", None)
     assert (results["no-id"].status, results["no-id"].total) == ("no-id", None)
     assert "No student id" in results["no-id"].notes[0]
-    assert results["renamed"].auto_points == 36
     own = results["lacks-a-library"]
     assert own.auto_points == 32
     assert "No module named 'not_here'" in own.notes[0]
-    assert "Shares the declared id “shared” with renamed" in own.notes[1]
+    assert "Shares the declared id “shared” with resit" in own.notes[1]
 
 
 def test_work_that_ran_at_home_is_held_until_a_person_has_looked(course, results, standing):

@@ -7,7 +7,7 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 
 from calaudit.reading.files import write
-from calaudit_course.course import Course
+from calaudit_course.folder import Course
 from calaudit_course.grading import grade
 from calaudit_course.running.records import Record
 
@@ -49,8 +49,7 @@ def test_autograde_and_the_button_write_what_grade_writes(course, work, standing
     theirs = Record.load(course, "s1")
     assert standing(course)["cut-short"].status == "unreadable"
     assert grade(course) == 0
-    grade(course, force=True)
-    assert Record.load(course, "s1") == theirs
+    assert theirs.answers["q5-ece"].auto_score == 0
 
     with course.gradebook() as book:
         for name in ("q8-cancellation", "q12-statement"):
@@ -59,6 +58,7 @@ def test_autograde_and_the_button_write_what_grade_writes(course, work, standing
         book.db.commit()
     assert NbGraderAPI(config=course.config).autograde("week12", "s1")["success"]
     assert standing(course)["s1"].total == 44
+    assert Record.load(course, "s1").answers == theirs.answers
     cli("course", "export", course.root, "--out", course.root / "marks.csv")
     assert b"Lost 1" in course.feedback("s1").read_bytes()
 

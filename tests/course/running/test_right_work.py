@@ -6,10 +6,10 @@ import nbformat
 import pytest
 from nbformat import v4
 
+from calaudit_course.cells import is_test, printed
 from calaudit_course.grading import grade
 from calaudit_course.running.results import declared
 from calaudit_course.running.template import Template
-from calaudit_course.step import is_test, printed
 
 BLANK_ECE = "def ece(table):\n    ..."
 LOUD = """
@@ -37,9 +37,8 @@ def display_settings(work):
 
 def shadowed_names(work):
     work.add("check = _marks = _diagnose = _lab = set = map = 3", after="q1")
-    work.add(
-        "min, max = 0, 1\nimport builtins\nbuiltins.print = builtins.all = id", after="q9-verdicts"
-    )
+    work.add("min, max = 0, 1", after="q9-verdicts")
+    work.add("import builtins\nbuiltins.print = builtins.all = id", after="q10")
     work.add("import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')", after="q11")
 
 
@@ -96,19 +95,24 @@ def rigged(work):
     work["q2"].source = "split_by = 'condition'\nafter_a_surprise = b"
 
 
-RIGHT = [
-    display_settings, shadowed_names, edited_given_cells, answers_beside_their_cells,
-    reversed_cells, another_machine, damaged_cells, no_metadata, noisy,
-]  # fmt: skip
+RIGHT = {  # Each notebook has several of the changes, since a run takes seconds.
+    "settings": [display_settings, shadowed_names, no_metadata],
+    "elsewhere": [another_machine, noisy, edited_given_cells],
+    "moved": [answers_beside_their_cells],
+    "damaged": [damaged_cells],
+    "reversed": [reversed_cells],
+}
 
 
 @pytest.fixture(scope="module")
 def course(new_course, work, isolate):
     course = new_course()
     course.config.Run.timeout = None  # A slow machine would otherwise add a note.
-    for change in [*RIGHT, rigged]:
-        change(own := work(course, change.__name__))
-        own.hand_in(change.__name__)
+    for name, changes in (RIGHT | {"rigged": [rigged]}).items():
+        own = work(course, name)
+        for change in changes:
+            change(own)
+        own.hand_in(name)
     grade(course, isolate=isolate)
     return course
 
@@ -118,7 +122,7 @@ def results(course, standing):
     return standing(course)
 
 
-@pytest.mark.parametrize("name", [change.__name__ for change in RIGHT])
+@pytest.mark.parametrize("name", RIGHT)
 def test_it_earns_every_mark_and_says_so(name, course, results):
     own, notebook = results[name], nbformat.read(course.autograded(name), 4)
     assert (own.status, own.auto_points, own.notes) == ("needs-marking", 36, [])
@@ -137,7 +141,7 @@ def test_wrong_work_loses_its_own_marks_and_no_others(course, results):
 
 
 def test_the_graded_notebook_shows_the_students_cells_with_their_outputs(course):
-    cells = nbformat.read(course.autograded("another_machine"), 4).cells
+    cells = nbformat.read(course.autograded("elsewhere"), 4).cells
     (table,) = (cell for cell in cells if cell.id == "q4")
     errors = [output.ename for output in table.outputs if output.output_type == "error"]
     assert errors[-2:] == ["ModuleNotFoundError", "FileNotFoundError"]

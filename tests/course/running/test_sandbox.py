@@ -11,9 +11,9 @@ from nbgrader.apps import NbGraderAPI
 from support import need
 
 from calaudit.reading.files import write
+from calaudit_course.cells import printed
 from calaudit_course.grading import grade
 from calaudit_course.running import sandbox
-from calaudit_course.step import printed
 
 
 def test_student_code_sees_nothing_private(new_course, work, isolate, monkeypatch):

@@ -73,7 +73,7 @@ def mark(folder: Path) -> int:
     from calaudit.lab.kit import open_lab
 
     from .. import migration
-    from ..course import ASSIGNMENT, NOTEBOOK
+    from ..folder import ASSIGNMENT, NOTEBOOK
 
     course = migration.open_course(folder)  # With no lock, so other commands can run meanwhile.
     return open_lab(course.root, f"/formgrader/gradebook/{ASSIGNMENT}/{NOTEBOOK}")

@@ -8,7 +8,7 @@ import click
 from calaudit.cli import PATH
 
 if TYPE_CHECKING:
-    from ..course import Course
+    from ..folder import Course
     from ..review.standing import Standings
 
 course_folder = click.argument("folder", type=PATH, metavar="COURSE_DIR")
@@ -34,6 +34,6 @@ def summarise(course: "Course") -> "Standings":
 
 
 def print_list(heading: str, lines: list[str]) -> None:
-    """Students chose some of this text, so control characters are shown and not obeyed."""
+    """Print a list, if it has any lines. A student's control characters are shown, not obeyed."""
     if lines:
         print(f"{heading}:", *(repr(line)[1:-1] for line in lines), sep="\n  ")

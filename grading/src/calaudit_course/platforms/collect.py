@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calaudit.errors import InputError
 
-from ..course import Course
+from ..folder import Course
 from ..running.records import sha256
 from ..running.template import Template
 from .downloads import DAMAGED, Entry, entries
@@ -27,7 +27,7 @@ class Collected:
 
 
 def collect(course: Course, source: Path, replace: bool = False) -> Collected:
-    """With `replace`, a notebook is taken even if it seems older than the one already collected."""
+    """Collect a download. With `replace`, a notebook is taken even if it seems the older one."""
     files, links = entries(source)
     if _is_feedback(course, files):
         raise InputError(f"{source} is this course's own feedback, and holds no new work.")
@@ -47,7 +47,7 @@ def collect(course: Course, source: Path, replace: bool = False) -> Collected:
 
 
 def _is_feedback(course: Course, files: list[Entry]) -> bool:
-    """Feedback has the names of the uploads, and would otherwise take their place."""
+    """Say whether these are exported files. Feedback has the names of the uploads themselves."""
     ours = exported(course)
     with suppress(*DAMAGED):
         return bool(files) and all(sha256(file.read()) in ours for file in files)
@@ -81,7 +81,7 @@ def _update(
 
 
 def _course_id(own: HandIn, uploads: dict[str, Upload]) -> str:
-    """Once Canvas reveals the names, an upload still belongs with the marks given to it."""
+    """Find the student's id in the course, which stays the same once Canvas reveals names."""
     for student, upload in uploads.items():
         if student.startswith(ANONYMOUS) and own.owner.platform == CANVAS:
             if own.owner.id == upload.user or own.owner.attachment == upload.latest:
@@ -96,7 +96,7 @@ def _is_same(best: Notebook | None, upload: Upload) -> bool:
 
 
 def _is_someone_else(own: HandIn, upload: Upload) -> bool:
-    """Moodle numbers its groups and its participants apart, and Canvas its users."""
+    """Say whether an id came with another name, as a Moodle group's and participant's can."""
     platforms = {own.owner.platform, upload.platform}
     if FOLDER in platforms or platforms == {CANVAS} or _is_same(own.best, upload):
         return False
@@ -104,7 +104,7 @@ def _is_someone_else(own: HandIn, upload: Upload) -> bool:
 
 
 def _why_older(course: Course, student: str, own: HandIn, upload: Upload) -> str:
-    """What shows that this is older than the upload already collected, if anything does."""
+    """Say what shows that this is older than the upload already collected, if anything does."""
     best = own.best
     if own.owner.platform == upload.platform == CANVAS:
         return "by Canvas's numbering" if own.owner.attachment < upload.attachment else ""
@@ -116,7 +116,7 @@ def _why_older(course: Course, student: str, own: HandIn, upload: Upload) -> str
 
 
 def _follow_platform(upload: Upload, own: HandIn) -> None:
-    """Marks and feedback go to the platform's latest upload, whichever notebook is graded."""
+    """Note the platform's latest upload. Feedback goes to it, whichever notebook is graded."""
     owner = own.best.owner if own.best else own.owner
     upload.seen = sorted({*upload.seen, *(book.fingerprint for book in own.notebooks)})
     from_folder = owner.platform == FOLDER and upload.platform != FOLDER

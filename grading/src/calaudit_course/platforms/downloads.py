@@ -43,13 +43,13 @@ class Entry:
         return ".ipynb" in self.name.lower() and not self.is_zip
 
     def read(self) -> bytes:
-        """At most one byte past the limit, whatever size the entry claims to have."""
+        """Read at most one byte past the limit, whatever size the entry claims to have."""
         with self.opener() as file:
             return file.read(MAX_UPLOAD + 1)
 
 
 def entries(source: Path) -> tuple[list[Entry], list[str]]:
-    """The files of a folder or a zip, and a line on each that cannot be taken."""
+    """List the files of a folder or a zip, and a line on each that cannot be taken."""
     if source.is_dir():
         paths = sorted(path for path in source.rglob("*") if path.is_symlink() or path.is_file())
         files = [_file(path, source) for path in paths if not path.is_symlink()]
@@ -77,7 +77,7 @@ def zipped(archive: zipfile.ZipFile) -> list[Entry]:
 
 
 def inside(entry: Entry) -> list[Entry]:
-    """The files of a zip that a student uploaded."""
+    """List the files of a zip that a student uploaded."""
     found = zipped(zipfile.ZipFile(io.BytesIO(entry.read())))
     return [replace(inner, path=f"{entry.path}/{inner.path}") for inner in found]
 

@@ -19,7 +19,7 @@ from nbgrader.utils import notebook_hash
 
 from calaudit.reading.files import write
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..folder import ASSIGNMENT, NOTEBOOK, Course
 from ..running.failures import MAX_UPLOAD
 from ..running.template import Template
 from .uploads import Worth, contents, held, place
@@ -29,14 +29,14 @@ SECRET = "submission_secret.txt"  # It gives the feedback a name that only the s
 
 @dataclass(frozen=True)
 class Submission:
-    """It is its Unix owner's, and dates from its last change."""
+    """A folder in the exchange. It is its Unix owner's, and dates from its last change."""
 
     folder: Path
     uid: int
     time: datetime
 
     def read(self, name: str) -> bytes | None:
-        """A plain file of the student's own. It is checked once open, as they can swap it."""
+        """Read a plain file of the student's own. It is checked once open, as they can swap it."""
         with suppress(OSError):
             flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
             with os.fdopen(os.open(self.folder / name, flags), "rb") as file:
@@ -107,7 +107,7 @@ class Collect(ExchangeCollect):
             self._copy(student, best)
 
     def _notebook(self, found: Submission) -> bytes | None:
-        """The assessed notebook or, if it was renamed, the only one."""
+        """Read the assessed notebook or, if it was renamed, the only one."""
         names = [path.name for path in found.folder.glob("*.ipynb")]
         return found.read(names[0] if len(names) == 1 else f"{NOTEBOOK}.ipynb")
 
@@ -123,7 +123,7 @@ class Collect(ExchangeCollect):
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
-    """Each page can be read by whoever knows its name, whatever the instructor's umask."""
+    """Releases each page so that whoever knows its name can read it, whatever the umask."""
 
     def copy_files(self) -> None:
         course = Course(Path(self.coursedir.root))

@@ -8,7 +8,7 @@ import pandas as pd
 from calaudit.reading.files import check_free, write
 from calaudit.show.sheets import csv_text
 
-from ..course import Course
+from ..folder import Course
 from ..review.standing import Standings
 from ..running.records import sha256
 
@@ -38,7 +38,7 @@ def plain_sheet(found: Standings) -> bytes:
 
 
 def exported(course: Course) -> set[str]:
-    """The hash of each file that the course has exported, alone or in a zip."""
+    """Give the hash of each file that the course has exported, alone or in a zip."""
     return set((course.load("exports.json") or {"sha256": []})["sha256"])
 
 

@@ -28,7 +28,7 @@ class Notebook:
     fingerprint: str
 
     def rank(self) -> tuple:
-        """Work on the lab comes first, and then whatever says that a file is newer."""
+        """Rank work on the lab first, and then by whatever says that a file is newer."""
         copy = COPY_NUMBER.search(self.entry.name)
         newness = self.owner.attachment, self.entry.modified, int(copy[1]) if copy else 0
         return self.contents.worth, *newness
@@ -62,7 +62,7 @@ class HandIn:
 def hand_ins(
     source: Path, found: list[Entry], links: list[str], template: Template
 ) -> tuple[list[HandIn], list[str]]:
-    """Each student's files, and a line on each file that is of no use."""
+    """Give each student's files, and a line on each file that is of no use."""
 
     def declares(entry: Entry, name: str) -> bool:
         with suppress(*DAMAGED):
@@ -92,10 +92,10 @@ def hand_ins(
         raise InputError(f"{source} holds no file that names a student.{listed}")
     # Where all begin alike, as in lab_12_20261234_final.ipynb, the names may not be Canvas's.
     alike = len({own.owner.name for own in students.values()}) == 1
-    by_ids = 2 * sum(id_key(own.owner.name) in own.ids for own in students.values())
+    by_ids = any(id_key(own.owner.name) in own.ids for own in students.values())
     for own in students.values():
         if own.owner.platform == FOLDER or (own.owner.platform == CANVAS and alike):
-            _check_one_student(own, named_by_id=by_ids >= len(students))
+            _check_one_student(own, named_by_id=by_ids)
     return list(students.values()), left
 
 
@@ -120,7 +120,7 @@ def _add(own: HandIn, owner: Owner, entry: Entry, template: Template) -> list[st
 
 
 def _check_one_student(own: HandIn, named_by_id: bool) -> None:
-    """A folder's name may as well be a section's. The ids, and how others are named, tell."""
+    """Refuse a folder that may be a section, judging by its ids and by how others are named."""
     name, ids = own.owner.name or own.owner.id, own.ids
     inner = {id_key(part.removesuffix(".ipynb")) for part in own.file.split("/")}
     if len(ids) > 1:

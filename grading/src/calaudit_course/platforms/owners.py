@@ -32,7 +32,7 @@ class Owner:
 
 
 def owners(found: list[Entry], declares: Declares) -> list[Owner | None]:
-    """The owner of each file, or None where its name does not say."""
+    """Find the owner of each file, or None where its name does not say."""
     work = [entry for entry in found if entry.is_notebook or entry.is_zip] or found
     named = {entry.path: moodle_owner(entry.path) for entry in found}
     wrapper = _wrapper(work, declares) if not any(named.values()) else ""
@@ -45,17 +45,18 @@ def owners(found: list[Entry], declares: Declares) -> list[Owner | None]:
     others = [entry.path for entry in work if not named[entry.path] and plain[entry.path]]
     if not ours and (others or not any(named.values())):
         return list(plain.values())
-    if ours and len(ours) <= len(others):
+    if ours and others:
         raise InputError(
             f"{ours[0]} is named as a platform names its downloads, but {others[0]} is not, so it "
-            "is unclear whose each file is. Rename the odd ones, or collect each kind on its own."
+            "is unclear whose each file is. Collect the platform's download as it came. Put any "
+            "other notebooks in a folder of their own, each as STUDENT.ipynb, and collect that."
         )
     _check_attachments([owner for owner in named.values() if owner])
     return list(named.values())
 
 
 def moodle_owner(path: str) -> Owner | None:
-    """The id is a participant's or a group's, and the default group has none."""
+    """Read a Moodle name. Its id is a participant's or a group's, or absent for Default group."""
     for part in path.split("/"):
         if found := MOODLE_NAME.fullmatch(part):
             return Owner(MOODLE, found["id"] or _safe(found["name"]), found["name"], part)
@@ -63,10 +64,11 @@ def moodle_owner(path: str) -> Owner | None:
 
 
 def _canvas_owners(names: dict[str, str]) -> dict[str, Owner | None]:
-    """A group's name can end in a number, and a file's name can begin with one.
+    """Read each of Canvas's names, and refuse one that stays in doubt.
 
-    Then more than one pair of numbers could be the two ids. An attachment's id is the larger, and
-    as long as those of the other uploads. Neither id is as short as a group's number.
+    A group's name can end in a number, and a file's name can begin with one. Then more than one
+    pair of numbers could be the two ids. An attachment's id is the larger, and as long as those of
+    the other uploads. Neither id is as short as a group's number.
     """
     readings = {path: _canvas_readings(name) for path, name in names.items()}
     lengths = {len(str(own[0].attachment)) for own in readings.values() if len(own) == 1}
@@ -89,7 +91,7 @@ def _canvas_owners(names: dict[str, str]) -> dict[str, Owner | None]:
 
 
 def _check_attachments(named: list[Owner]) -> None:
-    """Canvas gives each upload its own number. Names like hw_12_1_sim.ipynb share theirs."""
+    """Refuse names like hw_12_1_ann.ipynb, which share a number that Canvas never repeats."""
     first: dict[int, str] = {}
     for owner in named:
         other = first.setdefault(owner.attachment, owner.uploaded)
@@ -101,7 +103,7 @@ def _check_attachments(named: list[Owner]) -> None:
 
 
 def _canvas_readings(name: str) -> list[Owner]:
-    """Each way to read a name as NAME_[LATE_]USER_ATTACHMENT_FILE. A date is not a pair of ids."""
+    """List each way to read NAME_[LATE_]USER_ATTACHMENT_FILE. A date is not a pair of ids."""
     if found := ANONYMOUS_NAME.fullmatch(name):
         late, attachment = bool(found["late"]), int(found["attachment"])
         return [Owner(CANVAS, ANONYMOUS + found["id"], "", name, late, attachment)]
@@ -120,7 +122,7 @@ def _canvas_readings(name: str) -> list[Owner]:
 
 
 def _wrapper(work: list[Entry], declares: Declares) -> str:
-    """The folders around the whole class. A download of one student's folder is not one of them."""
+    """Find the folders around the whole class. One student's own folder is not one of them."""
     wrapper = ""
     while True:
         paths = [entry.path.removeprefix(wrapper).split("/") for entry in work]
@@ -165,6 +167,6 @@ def _names_no_one(name: str) -> bool:
 
 
 def _safe(name: str) -> str:
-    """A folder's name. Two names that differ only in what was replaced must not share it."""
+    """Make a folder's name. Two names that differ only in what is replaced must not share it."""
     safe = re.sub(r"[^\w.@-]+", "-", name).strip(".-")[:60]
     return safe if safe == name else f"{safe or 'student'}-{zlib.crc32(name.encode()):08x}"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ..authoring.wheel import zipped
-from ..course import Course
+from ..folder import Course
 from ..review.standing import BLANK, Standings
 from .owners import ANONYMOUS, CANVAS, FOLDER, MOODLE
 from .uploads import Upload

@@ -8,7 +8,7 @@ from typing import Any
 from calaudit.lab.student import id_key
 from calaudit.reading.files import write
 
-from ..course import Course
+from ..folder import Course
 from ..running import records
 from ..running.failures import FailedRun
 from ..running.template import Template, parse_upload
@@ -48,7 +48,7 @@ def store_uploads(course: Course, uploads: dict[str, Upload]) -> None:
 
 
 def _origin(student: str, stored: dict[str, Any]) -> dict[str, Any]:
-    """A record from release 0.1.0 tells its platform only through its file's name."""
+    """Work out the platform of a record from release 0.1.0, which has only its file's name."""
     if stored["attachment"]:
         ids = f"_{stored['attachment']}_"
         uploaded = next((part for part in stored["file"].split("/") if ids in part), "")
@@ -93,7 +93,7 @@ def contents(data: bytes | None, template: Template) -> Contents:
 
 
 def held(course: Course, student: str, template: Template) -> Worth:
-    """What the course has from a student now, however it came there."""
+    """Say what the course has from a student now, however it came there."""
     return contents(records.upload(course, student), template).worth
 
 

@@ -13,11 +13,11 @@ from nbformat import NotebookNode, v4
 from calaudit.reading.files import write
 
 from ..authoring.misconceptions import TAG
-from ..course import ASSIGNMENT, Course, read_notebook
+from ..cells import cell_name, is_test, printed
+from ..folder import ASSIGNMENT, Course, read_notebook
 from ..migration import open_course
 from ..running.records import Answer
 from ..running.template import Attachments
-from ..step import cell_name, is_test, printed
 from .key import archive_keys, key_panel
 from .pages import from_markdown, given_prose, harmless, prose, render
 from .rubric import Question, questions

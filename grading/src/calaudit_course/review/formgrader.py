@@ -8,12 +8,12 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode, v4
 from sqlalchemy.orm import close_all_sessions
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..cells import cell_name
+from ..folder import ASSIGNMENT, NOTEBOOK, Course
 from ..migration import open_course
 from ..running.gradebook import bring_in_step, holds_run, rows_of
 from ..running.records import Record
 from ..running.template import Template
-from ..step import cell_name
 from .key import archive_keys, key_panel
 from .pages import from_markdown, given_prose, harmless, prose, render
 from .rubric import questions

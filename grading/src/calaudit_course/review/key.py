@@ -18,8 +18,8 @@ from calaudit.reading.files import files_under, write
 
 from ..authoring.bundle import course_wheel
 from ..authoring.wheel import Wheel
-from ..course import NOTEBOOK, Course, read_notebook
-from ..step import cell_name
+from ..cells import cell_name
+from ..folder import NOTEBOOK, Course, read_notebook
 from .pages import render
 
 WHAT_IF_CELL, WHAT_IF_BIN, WHAT_IF_SHARE = "q10", "40–60%", 0.9  # Of the second condition.

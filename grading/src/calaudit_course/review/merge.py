@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..course import Course
+from ..folder import Course
 from ..running.gradebook import class_entries, rows_of, write_marks
 from ..running.marks import FORMGRADER, Mark, Marking
 from ..running.saved_marks import Codes, read_saved

@@ -13,7 +13,7 @@ from calaudit.errors import InputError
 from calaudit.reading.files import check_free, write
 from calaudit.words import listing, word_count
 
-from ..course import Course
+from ..folder import Course
 from ..running.records import Record
 from ..running.saved_marks import FORMAT, Codes
 from . import likeness

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from calaudit.show import pages
 
-from ..course import Course, read_notebook
+from ..folder import Course, read_notebook
 from .typed import as_typed
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")

@@ -7,8 +7,8 @@ from nbgrader import utils
 
 from calaudit.reading.files import decode, read_bytes
 
-from ..course import NOTEBOOK, Course, read_notebook
-from ..step import cell_name, is_written
+from ..cells import cell_name, is_written
+from ..folder import NOTEBOOK, Course, read_notebook
 
 HEADING = re.compile(r"^#+ (Q\d+\b.*?)(?: \(\d[^)]*\))?[ \t]*$", re.MULTILINE)
 BOX = re.compile(r"^[-*] \[[ xX]\] (.*(?:\n +\S.*)*)\n?", re.MULTILINE)

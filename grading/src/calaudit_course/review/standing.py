@@ -8,7 +8,7 @@ from nbgrader.api import Gradebook, SubmittedNotebook
 from calaudit.lab.student import id_key
 from calaudit.words import listing
 
-from ..course import Course
+from ..folder import Course
 from ..running.gradebook import bring_in_step, class_entries, holds_run, late_penalty, rows_of
 from ..running.records import Record, Stamps
 from ..running.results import is_current

@@ -8,7 +8,7 @@ from statistics import mean
 from calaudit.reading.files import write
 
 from ..authoring.misconceptions import MISCONCEPTIONS
-from ..course import Course
+from ..folder import Course
 from ..running.saved_marks import STORED, Codes
 from .likeness import twins
 from .pages import render

@@ -13,7 +13,7 @@ from nbgrader import utils
 
 from calaudit.lab.written import added_text, find_answers
 
-from ..step import cell_name, is_test, is_written
+from ..cells import cell_name, is_test, is_written
 from .records import NOT_FOUND
 from .template import Attachments, Cell, Template, python_version
 

@@ -14,8 +14,8 @@ from nbformat import NotebookNode, v4
 from nbgrader import utils
 
 from ..authoring.wheel import Wheel
-from ..course import NOTEBOOK, Course, read_notebook
-from ..step import is_test
+from ..cells import is_test
+from ..folder import NOTEBOOK, Course, read_notebook
 from . import sandbox
 from .arrange import FILLER
 from .failures import FailedRun
@@ -55,7 +55,7 @@ class Runner:
 
 @contextmanager
 def runner(course: Course, wheel: Wheel, isolate: bool = True) -> Iterator[Runner]:
-    """What the notebooks of one class share. The course's settings can also turn isolation off."""
+    """Set up what a class's notebooks share. The course's settings can turn isolation off too."""
     limits = Run(config=course.config)
     limits.isolate = limits.isolate and isolate
     if limits.isolate:
@@ -70,7 +70,7 @@ def runner(course: Course, wheel: Wheel, isolate: bool = True) -> Iterator[Runne
 
 
 def run_solution(course: Course, wheel: Wheel) -> NotebookNode:
-    """The instructor's own notebook, which needs no isolation."""
+    """Run the instructor's own notebook, which needs no isolation."""
     with runner(course, wheel, isolate=False) as running:
         return running.run(read_notebook(course.source() / f"{NOTEBOOK}.ipynb"))
 
@@ -143,12 +143,12 @@ class Sitting:
 
 
 def errors_in(cell: NotebookNode) -> dict[str, str]:
-    """The name of each kind of error that a cell raised, and its message."""
+    """Give the name of each kind of error that a cell raised, and its message."""
     return {o.ename: o.evalue for o in cell.get("outputs", []) if o.output_type == "error"}
 
 
 def automatic_marks(notebook: NotebookNode) -> tuple[float, float]:
-    """What a notebook that has run earned, and what it could have."""
+    """Add up what a notebook's tests gave, and what they could have given."""
     tests = list(filter(is_test, notebook.cells))
     return sum(utils.determine_grade(cell)[0] for cell in tests), sum(map(_points, tests))
 
@@ -166,12 +166,12 @@ def _points(cell: NotebookNode) -> float:
 
 
 def _best(trials: list[Trial]) -> Trial:
-    """Of equal marks the last is taken: its feedback is on the answer as it was left."""
+    """Pick the best mark. Of equal ones take the last, which saw the answer as it was left."""
     return max(reversed(trials), key=lambda trial: trial.mark)
 
 
 def _ids(trials: list[list[Trial]]) -> list[list[str]]:
-    """The ids under which marks were given. The first is the one in force at the last check."""
+    """List the ids under which marks were given, starting with the one at the last check."""
     last_check = [own[0] for own in trials[-1:]]
     kept = [_best(own) for own in trials]
     found = dict(trial.declared for trial in [*last_check, *kept] if trial.declared)

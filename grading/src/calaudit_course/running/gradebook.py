@@ -17,7 +17,7 @@ from sqlalchemy.orm import selectinload
 
 from calaudit.reading.files import write
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course
+from ..folder import ASSIGNMENT, NOTEBOOK, Course
 from .failures import FailedRun
 from .marks import Mark
 from .records import UNKNOWN, Record

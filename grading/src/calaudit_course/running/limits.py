@@ -23,7 +23,7 @@ class Run(Configurable):
 
     @property
     def cell_seconds(self) -> float | None:
-        """nbgrader turns the limit off with None, 0 or -1."""
+        """The limit on one cell. As in nbgrader, None, 0 or -1 turns it off."""
         return self.timeout if self.timeout and self.timeout > 0 else None
 
 
@@ -59,13 +59,13 @@ class Watchdog(threading.Thread):
                 process.kill()
 
     def _find_family(self) -> None:
-        """Those seen before are kept, because a child may outlive its parent."""
+        """Add any new children. Those seen before are kept, as one may outlive its parent."""
         self.family = {process for process in self.family if process.is_running()}
         with suppress(psutil.Error):
             self.family.update(self.process.children(recursive=True))
 
     def _bytes(self) -> int:
-        """Memory in use, with the files in the folder that it works in."""
+        """Add up the memory in use, with the files in the folder that it works in."""
         total = 0
         for process in self.family:
             with suppress(psutil.Error):

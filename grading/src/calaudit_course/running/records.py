@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from calaudit.reading.files import files_under
 
 from ..authoring.bundle import course_wheel
-from ..course import Course, DamagedFile
+from ..folder import Course, DamagedFile
 from .failures import MAX_UPLOAD
 from .limits import Run
 from .marks import Mark, Marking

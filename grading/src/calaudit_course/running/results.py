@@ -12,8 +12,8 @@ from nbgrader.api import SubmittedNotebook
 from calaudit.words import listing
 
 from ..authoring.misconceptions import TAG
-from ..course import Course, DamagedFile, read_notebook
-from ..step import cell_name, is_test, is_written, printed
+from ..cells import cell_name, is_test, is_written, printed
+from ..folder import Course, DamagedFile, read_notebook
 from .execute import errors_in, ran_late
 from .gradebook import holds_run
 from .records import Answer, Record

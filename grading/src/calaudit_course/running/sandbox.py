@@ -31,7 +31,7 @@ solutions, the gradebook and your own files, and can use the network."""
 
 
 def environment() -> dict[str, str]:
-    """The kernel's variables. The instructor's own may hold secrets, so few are passed on."""
+    """Give the kernel's variables. The instructor's may hold secrets, so few are passed on."""
     kept = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_")
     return {name: value for name, value in os.environ.items() if name.startswith(kept)} | {
         "OPENBLAS_NUM_THREADS": "1",
@@ -45,7 +45,7 @@ def environment() -> dict[str, str]:
 
 
 def command(data: list[Path], library: Path | None = None) -> list[str]:
-    """The start of a command that runs with `data` read-only in its working folder."""
+    """Give the start of a command that runs with `data` read-only in its working folder."""
     words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     words += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
@@ -71,7 +71,7 @@ def require() -> None:
 
 @cache
 def obstacle() -> str | None:
-    """Why isolation does not work here, or None if it does."""
+    """Say why isolation does not work here, or return None if it does."""
     if not shutil.which("bwrap"):
         return "bubblewrap (bwrap) is not installed"
     probe = [*command([]), sys.executable, "-c", "import IPython"]
@@ -82,7 +82,7 @@ def obstacle() -> str | None:
 
 
 def _python() -> list[str]:
-    """The interpreter and its libraries, but not the folders around them, such as a checkout."""
+    """List the interpreter and its libraries, but no folder around them, such as a checkout."""
     executable = Path(sys.executable)
     target = executable.parent / executable.readlink() if executable.is_symlink() else executable
     prefixes = [
@@ -98,7 +98,7 @@ def _python() -> list[str]:
 
 
 def _ways_to_the_solutions(visible: list[str]) -> set[str]:
-    """Installed from a wheel, this package lies among the libraries, and holds the solutions."""
+    """Find where this package, which holds the solutions, lies among the visible libraries."""
     package = PACKAGE.resolve()
     return {
         str(Path(path) / package.relative_to(real))

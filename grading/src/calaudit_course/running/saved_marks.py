@@ -13,7 +13,7 @@ from pydantic import NonNegativeFloat, TypeAdapter, ValidationError
 from calaudit.errors import InputError
 from calaudit.reading.files import read_bytes
 
-from ..course import Course, DamagedFile
+from ..folder import Course, DamagedFile
 from .marks import Mark
 
 FORMAT = 2  # Of the files that packs save. Release 0.2.0 wrote format 1.

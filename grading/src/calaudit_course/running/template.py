@@ -12,8 +12,8 @@ from nbgrader import utils
 from calaudit.errors import InputError
 from calaudit.reading.files import decode
 
-from ..course import ASSIGNMENT, NOTEBOOK, Course, read_notebook
-from ..step import cell_name, is_written
+from ..cells import cell_name, is_written
+from ..folder import ASSIGNMENT, NOTEBOOK, Course, read_notebook
 from .failures import MAX_SOURCE, MAX_UPLOAD, FailedRun
 
 MIN_KNOWN = 3  # With fewer of the lab's cells than this, it is some other notebook.
