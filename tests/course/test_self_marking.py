@@ -13,7 +13,7 @@ from calaudit_course.running import sandbox
 @pytest.fixture
 def self_mark(cli, file, new_course, blank_course, monkeypatch, tmp_path):
     """Mark a notebook. Copying a course is quicker than making one, and gives the same files."""
-    monkeypatch.setattr(setup, "init", lambda folder: new_course())
+    monkeypatch.setattr(setup, "init", lambda folder, short: new_course())
 
     def run(content, *flags, **options):
         path, out = file(content, "mine.ipynb"), tmp_path / "feedback.html"

@@ -53,6 +53,7 @@ def _migrate(course: Course) -> None:
             record = _old_record(template, stamps, student)
             if record is None:
                 continue
+            record.points = record.points or template.points
             rows = rows_of(entries[student], template) if student in entries else {}
             for saved in merged:
                 if saved.code == codes.of(student) and saved.question in template.points:

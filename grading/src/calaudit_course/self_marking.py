@@ -2,12 +2,14 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from calaudit.errors import InputError
+from calaudit.lab.readiness import OUTLINE
 from calaudit.reading.files import check_free, read_bytes, write
 
 from . import grading, setup
-from .folder import NOTEBOOK
+from .folder import NOTEBOOK, Course
 from .review.feedback import self_marking_page
 from .review.standing import BLANK, NO_ID, Standings, standings
 from .running import sandbox
@@ -28,8 +30,16 @@ def self_mark(notebook: Path, out: Path, isolate: bool = True) -> Standings:
             "other people's code. For your own notebook, it is fine to add --no-isolation."
         )
     with tempfile.TemporaryDirectory(prefix="calaudit-", ignore_cleanup_errors=True) as folder:
-        course = setup.init(Path(folder))
-        _check_notebook(Template(course), notebook, content)
+        try:
+            course = _course_for(parse_upload(content), Path(folder))
+        except FailedRun as failure:
+            raise InputError(f"{notebook} could not be marked. {failure}") from None
+        if course is None:
+            raise InputError(
+                f"{notebook} is not the public lab of this calaudit. If it is from a course, only "
+                "its instructor can mark it. Otherwise, run `calaudit lab` with a new folder, and "
+                f"copy your answers into the {NOTEBOOK}.ipynb there."
+            )
         write(course.submitted(LEARNER), content)
         with grading.grader_of(course, isolate) as grader, course.gradebook() as book:
             grader.grade_one(book, LEARNER)
@@ -51,15 +61,19 @@ def self_mark(notebook: Path, out: Path, isolate: bool = True) -> Standings:
     return found
 
 
-def _check_notebook(template: Template, path: Path, content: bytes) -> None:
-    """Refuse a file that is not the assessed notebook, or is one for a course's own archives."""
-    try:
-        cells = template.recognise(parse_upload(content))
-    except FailedRun as failure:
-        raise InputError(f"{path} could not be marked. {failure}") from None
-    if template.has_other_archives(cells):
-        raise InputError(
-            f"{path} was not made for the public archives of this calaudit. If it is from a "
-            "course, only its instructor can mark it. Otherwise, run `calaudit lab` with a new "
-            f"folder, and copy your answers into the {NOTEBOOK}.ipynb there."
-        )
+def _course_for(stored: Any, folder: Path) -> Course | None:
+    """Make the public course that a notebook belongs to, whether the whole lab or the short one."""
+    for short in (False, True):
+        course = setup.init(folder / f"short-{short}", short=short)
+        template = Template(course)
+        cells = template.recognise(stored)
+        if template.has_other_archives(cells):
+            return None
+        outline = (stored.get("metadata") or {}).get(OUTLINE)  # Some editors drop it.
+        if not outline or _names(outline) == _names(template.notebook.metadata[OUTLINE]):
+            return course
+    return None
+
+
+def _names(outline: dict[str, Any]) -> list[str]:
+    return [name for name, _ in outline["cells"]]

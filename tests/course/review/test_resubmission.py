@@ -1,5 +1,6 @@
 """What becomes of manual marks when the work changes. A graded notebook stands in for each run."""
 
+import copy
 import os
 import sqlite3
 
@@ -57,6 +58,13 @@ def test_resolve_copies_all_of_the_earlier_mark(klass, cli):
     own = klass.standing("ann")
     assert (own.marks[Q8], own.comments[Q8]) == (3.5, "Fair.")
     assert own.record.marking(Q8).counted.ticks == [1, 1, 0, 0, 1]
+
+
+def test_a_mark_keeps_its_share_when_the_points_change(klass):
+    klass.ran = copy.deepcopy(klass.ran)
+    next(cell for cell in klass.ran.cells if cell.id == Q8).metadata.nbgrader.points = 2
+    klass.hand_in("ann")
+    assert klass.entry("ann")[0] == klass.standing("ann").marks[Q8] == 1.6
 
 
 def test_another_archive_needs_both_written_marks_again(klass):

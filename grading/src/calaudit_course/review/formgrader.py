@@ -48,14 +48,16 @@ def _add_panels(course: Course, student: str, nb: NotebookNode) -> None:
     to_mark = [q for name, q in asked.items() if q.written or record.score(name) is None]
     cells = [_cell(render("formgrader_top.html", questions=to_mark))]
     for cell in nb.cells:
-        cells.append(cell)
-        if question := asked.get(str(cell_name(cell))):
+        question = asked.get(str(cell_name(cell)))
+        if question is None:
+            cells.append(cell)
+            continue
+        cells += [_cell(render("formgrader_notices.html", name=question.name, record=record)), cell]
+        if question.written:
             archive = record.answers[question.name].archive
-            key = key_panel(keys.get(archive), question.name) if question.written else None
-            values = {"question": question, "record": record, "archive": archive, "key": key}
-            panel = render("formgrader_panel.html", from_markdown=from_markdown, **values)
-            if panel.strip():
-                cells.append(_cell(panel))
+            key, note = key_panel(keys.get(archive), question.name), from_markdown(question.note)
+            values = {"question": question, "record": record, "archive": archive}
+            cells.append(_cell(render("formgrader_key.html", key=key, note=note, **values)))
     nb.cells = cells
 
 

@@ -157,7 +157,7 @@ def save_run(
         before.answers = {name: before.answers.get(name, UNKNOWN) for name in rows}
         read_formgrader(before, rows)
         replace(before, stamp="", is_in_gradebook=False).store(course, student)
-    record.follow(before, template.points)
+    record.follow(before)
     for name, row in rows.items():
         row.grade.auto_score = record.answers[name].auto_score
     write_marks(record, rows)

@@ -102,6 +102,16 @@ class Marking:
             self._overrule_all_but([mark])
         self.counted = mark
 
+    def rescale(self, factor: float) -> None:
+        """Keep each score's share of a question whose points have been changed."""
+
+        def scaled(mark: Mark) -> Mark:
+            return replace(mark, score=mark.score and round(mark.score * factor, 2))
+
+        self.standing = list(map(scaled, self.standing))
+        self.overruled = list(map(scaled, self.overruled))
+        self.counted = scaled(self.counted)
+
     def _overrule_all_but(self, kept: list[Mark]) -> None:
         others = [mark for mark in self.standing + self.overruled if mark not in kept]
         self.overruled = [mark for mark in others if mark.marker != FORMGRADER]

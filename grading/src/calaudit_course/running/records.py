@@ -61,7 +61,8 @@ class Record:
     misconceptions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     asides: str = ""  # All that the student typed outside their written answers.
-    # The next four go by question, and `marks` then by each version's digest.
+    # The next five go by question, and `marks` then by each version's digest.
+    points: dict[str, float] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
     held: dict[str, str] = field(default_factory=dict)  # Why a person must look at a test's mark.
     earlier: dict[str, Answer] = field(default_factory=dict)  # The last other version with a mark.
@@ -117,11 +118,15 @@ class Record:
         scores = [score for name in self.answers if (score := self.score(name)) is not None]
         return sum(scores) if scores and len(scores) == len(self.answers) else None
 
-    def follow(self, before: Self, points: dict[str, float]) -> None:
+    def follow(self, before: Self) -> None:
         """Take over the marks from the student's previous record. Each stays with its version."""
         self.marks, self.earlier_total = before.marks, before.earlier_total
         if self.upload != before.upload and before.total() is not None:
             self.earlier_total = before.total()
+        for name, points in self.points.items():
+            if (was := before.points.get(name)) and was != points:
+                for marking in self.marks.get(name, {}).values():
+                    marking.rescale(points / was)
         for name in self.answers.keys() & before.answers.keys():
             old, new = before.answers[name], self.answers[name]
             # One upload is one version, even if a later release gathers its text differently.
@@ -134,7 +139,7 @@ class Record:
                 if version.digest != new.digest and not mark.is_empty:
                     self.earlier[name] = version
             # Once the tests give full marks, an earlier override leaves nothing to decide.
-            if new.auto_score == points[name] and (ended := self.earlier_mark(name)):
+            if new.auto_score == self.points[name] and (ended := self.earlier_mark(name)):
                 self.notes.append(f"{name} was corrected, so its earlier mark ended: {ended}.")
                 del self.earlier[name]
 

@@ -49,8 +49,9 @@ def record_of(notebook: NotebookNode, stamp: str, upload: str) -> Record:
             text, pictures = cell.source, dict(cell.get("attachments", {}))
         else:
             text, pictures = "\n\n".join(c.source for c in above if not utils.is_locked(c)), {}
-        score = utils.determine_grade(cell)[0]
-        record.answers[str(cell_name(cell))] = Answer(text, pictures, archive, score)
+        name = str(cell_name(cell))
+        score, record.points[name] = utils.determine_grade(cell)
+        record.answers[name] = Answer(text, pictures, archive, score)
     record.held = _held(notebook)
     return record
 
