@@ -13,6 +13,16 @@ import websocket
 from support import need
 
 KEYS = {"Enter": "\ue006", "Escape": "\ue00c", "ArrowLeft": "\ue012", "ArrowDown": "\ue015"}
+OFFLINE = {  # Left to itself, Firefox calls on Mozilla's servers in the background.
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
+    "datareporting.healthreport.uploadEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+}
 
 
 class Tab:
@@ -74,11 +84,11 @@ def firefox(folder):
     need(program, "no Firefox on PATH")
     profile = folder / "firefox"
     profile.mkdir()
-    settings = {"browser.download.folderList": 2, "browser.download.dir": str(folder)}
+    settings = OFFLINE | {"browser.download.folderList": 2, "browser.download.dir": str(folder)}
     lines = [f"user_pref({json.dumps(name)}, {json.dumps(v)});\n" for name, v in settings.items()]
     (profile / "user.js").write_text("".join(lines), encoding="utf-8")
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
-    variables = os.environ | {"HOME": str(profile)}
+    variables = os.environ | {"HOME": str(profile), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=variables) as browser:
         try:
             address = next(filter(None, (re.search(r"ws://\S+", line) for line in browser.stderr)))
