@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from firefox import firefox
 from support import ROOT, archive
 
 import calaudit
@@ -205,3 +206,18 @@ def test_a_report_of_the_first_release_still_verifies_and_can_be_replaced(cli, t
         return {path}.union(*(keys(item, (*path, key)) for key, item in items))
 
     assert keys(old) <= keys(json.loads((folder / "report/audit.json").read_bytes()))
+
+
+def test_the_report_in_firefox(tmp_path):
+    cases = archive(("dry", 0.5, 300, 210), ("wet", 0.5, 300, 90))
+    saved = calaudit.audit(cases, by="condition").save(tmp_path / "report")
+    with firefox(tmp_path) as tab:
+        for width, height in ((1280, 720), (390, 800)):
+            tab.open(saved, width, height)
+            assert tab.evaluate("document.images[0].getBoundingClientRect().bottom") <= height
+            assert "Murphy" not in tab.text("body")
+            tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+            assert "Murphy" in tab.text("body")
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+            assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
+        assert not tab.errors()
