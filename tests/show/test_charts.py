@@ -44,6 +44,12 @@ def test_the_points_bars_and_counts_are_where_the_cases_put_them():
     assert [m["text"] for m in marks(chart, "text")].count("300") == 3
 
 
+def test_with_many_bins_the_diagram_gives_the_range_of_the_counts():
+    cells = [("a", (step + 0.5) / 30, 2 + step, 1) for step in range(30)]
+    chart = calaudit.audit(archive(*cells), bins=30).diagram()
+    assert "Each bin holds 2 to 31 cases." in chart.title.subtitle
+
+
 def test_the_band_is_the_two_sided_margin():
     band = marks(calaudit.audit(archive(*CELLS)).diagram(), "area")
     drawn = {round(m["x"] / 320, 3): sorted(1 - m[end] / 320 for end in ("y", "y2")) for m in band}

@@ -46,7 +46,8 @@ def test_the_report(cli, audit_json, tmp_path):
     assert (one / "statement.md").read_bytes() == b"My own words."
 
 
-def test_saving_keeps_each_earlier_domain(tmp_path, capsys):
+def test_saving_keeps_each_earlier_domain(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(report, "page", lambda audit: audit.headline)  # Drawing is slow.
     folder, stored = tmp_path / "report", []
     for n in (10, 20, 20, 30):  # The same audit, saved again, leaves no copy.
         calaudit.audit(forecaster(n)).save(folder)
@@ -63,6 +64,8 @@ def test_saving_keeps_each_earlier_domain(tmp_path, capsys):
         ([("a", 0.5, 300, 210), ("b", 0.5, 300, 90)], "By condition"),
         ([("a", 0.5, 300, 90), ("b", 0.5, 300, 90)], "All cases together"),
         ([("a", 0.01, 900, 40), ("a", 0.5, 20, 10)], "All cases together, near 0%"),
+        ([("a", 0.01, 900, 40), ("b", 0.5, 200, 100)], "By condition: a, near 0%"),
+        ([("a", 0.97, 200, 150), ("a", 0.5, 900, 450)], "All cases together, near 100%"),
         ([(name, 0.5, 100, 15 if name == "e" else 50) for name in "abcde"], "By condition: e"),
     ],
 )

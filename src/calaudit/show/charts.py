@@ -23,6 +23,7 @@ SHAPES = ["triangle-up", "square", "diamond", "circle", "triangle-down", "cross"
 INK, BLUE = "#222222", COLOURS[1]
 SIZE, PANEL_SIZE = 320, 160  # In pixels.
 CLOSE_UP_TICKS = [0.0001, 0.0005, 0.002, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1]
+MOST_COUNTED = 20  # With more bins than this, there is no room to write each one's count.
 Layers = alt.LayerChart | alt.FacetChart  # What `alt.layer` gives.
 
 
@@ -87,7 +88,7 @@ def diagram(view: View, stratified: bool = True, only: Sequence[str] = ()) -> La
     """
     stratified = stratified and bool(view.strata)
     if is_all_rare(view):
-        return close_up(view, stratified, only)
+        return close_up(view, stratified, only, mirrored=bool(view.event.p.min() > 0.8))
     bins = view.table if stratified else view.aggregate.bins
     if only:
         bins = bins[bins["stratum"].isin(only)]
@@ -99,14 +100,15 @@ def is_all_rare(view: View) -> bool:
     return view.event.p.max() < 0.2 or view.event.p.min() > 0.8
 
 
-def close_up(view: View, stratified: bool, only: Sequence[str] = ()) -> Layers:
-    """Draw the forecasts up to 20% in finer parts or, if there are more of them, those from 80%."""
+def close_up(view: View, stratified: bool, only: Sequence[str], mirrored: bool) -> Layers:
+    """Draw the forecasts up to 20% in finer parts or, if `mirrored`, those from 80%."""
     parts = view.part_table(stratified)
     if only:
         parts = parts[parts["stratum"].isin(only)]
     stated = parts["mean_probability"]
-    mirrored = bool(parts["n"][stated >= 0.8].sum() > parts["n"][stated <= 0.2].sum())
-    near = parts[stated >= 0.8 if mirrored else stated <= 0.2]
+    near = parts[stated.round(9) >= 0.8 if mirrored else stated.round(9) <= 0.2]
+    if stratified and near["stratum"].nunique() == 1:
+        only = [near["stratum"].iloc[0]]
     points = near[["mean_probability", "observed"]].to_numpy()
     axes = Axes.near_an_end((1 - points if mirrored else points).max(initial=0), mirrored)
     title = f"{title_of(view, stratified, only)}, near {'100%' if mirrored else '0%'}"
@@ -135,11 +137,16 @@ def reliability(table: pd.DataFrame, title: str, margin: Margin, axes: Axes = WH
     notes = ["Grey band: the margin." + (" Bars: 95% intervals." if "ci_low" in bins else "")]
     if axes.close_up:
         notes.append(f"The axes are stretched towards {'100%' if axes.mirrored else '0%'}.")
+    counted = bins["lower"].nunique() <= MOST_COUNTED
+    if not counted:
+        notes.append(f"Each bin holds {bins['n'].min():,.0f} to {bins['n'].max():,.0f} cases.")
     if len(names) == 1 or (len(names) <= 3 and max(map(len, names)) <= 12):
-        chart = _one_panel(bins, margin, axes)
+        chart = _one_panel(bins, margin, axes, counted)
     else:
-        chart = _panel_for_each(bins, margin, axes)
-        notes += ["Dashed line: stated = observed.", "Above each panel: the cases in each bin."]
+        chart = _panel_for_each(bins, margin, axes, counted)
+        notes.append("Dashed line: stated = observed.")
+        if counted:
+            notes.append("Above each panel: the cases in each bin.")
     return chart.properties(title=heading(title, notes), description=describe(bins))
 
 
@@ -160,7 +167,8 @@ def backdrop(margin: Margin | None, axes: Axes = WHOLE) -> list[alt.Chart]:
     return [band, diagonal, label]
 
 
-def _one_panel(bins: pd.DataFrame, margin: Margin, axes: Axes) -> Layers:
+def _one_panel(bins: pd.DataFrame, margin: Margin, axes: Axes, counted: bool) -> Layers:
+    """Draw every condition's points and intervals on one pair of axes."""
     names = list(bins["stratum"].unique())
     base = alt.Chart(bins).encode(axes.x("mean_probability"))
     bars = base.mark_rule(color=INK, strokeWidth=2).encode(axes.y("ci_low"), alt.Y2("ci_high"))
@@ -172,7 +180,9 @@ def _one_panel(bins: pd.DataFrame, margin: Margin, axes: Axes) -> Layers:
         colour, shape = colour_and_shape("stratum", names)
         bars, points = bars.encode(colour), points.encode(colour, shape)
     marks = [bars, points] if "ci_low" in bins else [points]
-    return alt.layer(*backdrop(margin, axes), *marks, _counts(bins), width=SIZE, height=SIZE)
+    if counted:
+        marks.append(_counts(bins))
+    return alt.layer(*backdrop(margin, axes), *marks, width=SIZE, height=SIZE)
 
 
 def _counts(bins: pd.DataFrame) -> alt.Chart:
@@ -197,7 +207,8 @@ def _counts(bins: pd.DataFrame) -> alt.Chart:
     return table.encode(x=alt.value("width"), y=alt.value(0), text="text:N")
 
 
-def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.FacetChart:
+def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes, counted: bool) -> Layers:
+    """Draw a small panel for each condition, four to a row."""
     bins = bins.assign(stratum=bins["stratum"].map(wrapped(bins["stratum"].unique(), 22)))
     axes = replace(axes, ticks=(0, 0.25, 0.5, 0.75, 1))
     base = alt.Chart().encode(axes.x("mean_probability"))
@@ -205,8 +216,9 @@ def _panel_for_each(bins: pd.DataFrame, margin: Margin, axes: Axes) -> alt.Facet
     if "ci_low" in bins:
         layers.append(base.mark_rule(color=BLUE).encode(axes.y("ci_low"), alt.Y2("ci_high")))
     layers.append(base.mark_point(color=BLUE, filled=True, opacity=1).encode(axes.y("observed")))
-    counts = alt.Chart().mark_text(angle=270, align="left", fontSize=10)
-    layers.append(counts.encode(axes.x("middle"), y=alt.value(-4), text="n:Q"))
+    if counted:
+        counts = alt.Chart().mark_text(angle=270, align="left", fontSize=10)
+        layers.append(counts.encode(axes.x("middle"), y=alt.value(-4), text="n:Q"))
 
     header = alt.Header(labelExpr=r"split(datum.value, '\n')", labelFontWeight="bold")
     in_order = alt.EncodingSortField("order", op="min")

@@ -27,22 +27,27 @@ def leading_view(views: Sequence[View]) -> View:
 def finding(view: View) -> charts.Layers:
     """Draw the diagram that best shows what was found.
 
-    It is by condition if the main miss is in one, and a close-up if the events are mostly rare.
+    It is by condition if the main miss is in one. It is a close-up if that miss lies near 0% or
+    100%, or if most of the forecasts do.
     """
     main = main_finding([view])
-    stratified = len(view.strata) > 1 and main is not None and not main[1].pooled
+    miss = main[1] if main else None
+    stratified = len(view.strata) > 1 and miss is not None and not miss.pooled
     only = []
     if stratified and len(view.strata) > 4:
         only = list(dict.fromkeys(m.stratum for m in view.domain.misses if not m.pooled))[:4]
-    draw = charts.close_up if _share_near_an_end(view) > 2 / 3 else charts.diagram
-    return draw(view, stratified, only)
+    if miss and (miss.upper <= 0.2 or miss.lower >= 0.8):
+        return charts.close_up(view, stratified, only, mirrored=miss.lower >= 0.8)
+    if not stratified and (ends := _crowded_ends(view, share=2 / 3)):
+        return charts.close_up(view, stratified, only, mirrored=ends == [1])
+    return charts.diagram(view, stratified, only)
 
 
 def diagrams(view: View) -> list[charts.Layers]:
-    """Draw all the cases together, then close up if that helps, and then each condition."""
+    """Draw all the cases together, then close up where that helps, and then each condition."""
     drawn = [charts.diagram(view, stratified=False)]
-    if _share_near_an_end(view) > 1 / 3 and not charts.is_all_rare(view):
-        drawn.append(charts.close_up(view, stratified=False))
+    for end in [] if charts.is_all_rare(view) else _crowded_ends(view, share=1 / 3):
+        drawn.append(charts.close_up(view, stratified=False, only=(), mirrored=end == 1))
     if len(view.strata) > TOGETHER:
         drawn += [charts.diagram(view, only=some) for some in _batches(list(view.strata))]
     elif len(view.strata) > 1:
@@ -68,9 +73,9 @@ def map_pages(views: Sequence[View]) -> list[pd.DataFrame]:
     return [table[table["strip"].isin(some)] for some in _batches(list(table["strip"].unique()))]
 
 
-def _share_near_an_end(view: View) -> float:
-    """Give the share of the forecasts that are at most 10%, or else at least 90%."""
-    return float(max(np.mean(view.event.p <= 0.1), np.mean(view.event.p >= 0.9)))
+def _crowded_ends(view: View, share: float) -> list[int]:
+    """List the ends, 0 and 1, that have more than this share of the forecasts within ten points."""
+    return [end for end in (0, 1) if np.mean(np.abs(view.event.p - end) <= 0.1) > share]
 
 
 def _batches(names: list[str]) -> list[list[str]]:
