@@ -3,6 +3,7 @@
 It needs Chromium on the PATH. All the data in the pictures are synthetic.
 """
 
+import json
 import os
 import shutil
 import socket
@@ -19,10 +20,12 @@ from playwright.sync_api import Page, sync_playwright
 import calaudit
 from calaudit import lab
 from calaudit.lab.kit import copy_kit
+from calaudit.reading.files import write
 from calaudit.show.drawing import spec_of, svg
 
 DOCS = Path(__file__).parent
 GUESSES = ['"on"', "0.65"]  # For the walkthrough's first two predictions.
+NOT_FOR_STUDENTS = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
 
 
 def draw_cancellation() -> None:
@@ -59,7 +62,10 @@ def photograph_lab(page: Page, kit: Path) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", f"--port={port}"]
-    own = {"JUPYTER_TOKEN": "picture", "JUPYTER_CONFIG_DIR": str(kit.parent / "settings")}
+    settings = kit.parent / "settings"
+    hidden = json.dumps({"disabledExtensions": dict.fromkeys(NOT_FOR_STUDENTS, True)})
+    write(settings / "labconfig" / "page_config.json", hidden)
+    own = {"JUPYTER_TOKEN": "picture", "JUPYTER_CONFIG_DIR": str(settings)}
     with subprocess.Popen(command, cwd=kit, env=os.environ | own) as server:
         try:
             while server.poll() is None and not is_listening(port):
@@ -67,7 +73,6 @@ def photograph_lab(page: Page, kit: Path) -> None:
             page.set_viewport_size({"width": 1100, "height": 880})
             page.goto(f"http://127.0.0.1:{port}/lab/tree/1-walkthrough.ipynb?token=picture")
             page.get_by_text("| Idle").wait_for(timeout=120_000)
-            page.add_style_tag(content=".Toastify { display: none }")  # Jupyter's offer of news.
             heading = page.locator(".jp-Notebook h2", has_text="3. The next")
             page.mouse.move(700, 500)
             while not heading.is_visible():  # JupyterLab draws only the cells near the screen.
