@@ -152,6 +152,8 @@ def test_noise_is_refused_without_a_traceback(name, file, cli):
 def test_limits_are_refused_before_the_work(file, refused):
     many = pd.DataFrame({"probability": 0.5, "outcome": 1, "who": [f"w{n}" for n in range(51)]})
     assert "51 levels" in refused(many, by="who")
+    ids = pd.DataFrame({"probability": 0.5, "outcome": 1, "who": [f"w{n}" for n in range(1001)]})
+    assert "over 1,000 levels, and the limit is 50" in refused(ids, by="who")
     os.truncate(path := file(""), 500_000_001)
     assert "is over 500 MB, the limit" in refused(path)
     os.truncate(path := file("", "a.xlsx"), 50_000_001)

@@ -40,41 +40,32 @@ def read_cases(
 
 def cases_of(parsed: Parsed) -> "Cases":
     """Select the cases among checked rows, and mark those that hang together."""
-    table, excluded, unresolved, notes = select(parsed)
+    table, unresolved = select(parsed)
+    plan, text = parsed.plan, parsed.joined.frame
     origins = [source.origin for source in parsed.joined.tables]
-    plan, decided = parsed.plan, parsed.decided
-    cases = Cases(
-        table,
-        plan,
-        decided,
-        excluded,
-        origins,
-        parsed.notes + notes,
-        unresolved,
-        parsed.time_is_date,
-    )
+    account = dict(parsed.excluded), origins, parsed.notes, unresolved, parsed.time_is_date
+    cases = Cases(table, plan, parsed.decided, *account)
     if plan.independent or (plan.count and not plan.cluster):
         return cases
 
-    text = parsed.joined.frame
     if not text.index.equals(table.index):
         text = text.iloc[table.index]
-    clustered = _with_clusters(cases, text, plan.cluster or plan.id)
-    if plan.cluster or clustered.cluster is not None:
-        return clustered
-    read = [*plan.stated, *plan.rival, *plan.split("outcome"), *plan.compared]
-    others = text[[name for name in text if name not in read]]
-    noticed = notice_repeats(others, cases.probability, cases.outcome)
-    return _with_clusters(replace(cases, decided=replace(decided, cluster=noticed)), text, noticed)
+    cluster = _clusters(text, plan.cluster or plan.id)
+    if cluster is None and not plan.cluster:
+        read = [*plan.stated, *plan.rival, *plan.split("outcome"), *plan.compared]
+        others = text[[name for name in text if name not in read]]
+        noticed = notice_repeats(others, cases.probability, cases.outcome)
+        cases = replace(cases, decided=replace(parsed.decided, cluster=noticed))
+        cluster = _clusters(text, noticed)
+    return cases if cluster is None else replace(cases, table=table.assign(cluster=cluster))
 
 
-def _with_clusters(cases: "Cases", text: pd.DataFrame, names: Sequence[str]) -> "Cases":
+def _clusters(text: pd.DataFrame, names: Sequence[str]) -> np.ndarray | None:
+    """Number the groups that these columns make, or give None if no two rows share a group."""
     if not names:
-        return cases
+        return None
     cluster = cells.group_numbers([cells.identities(text[name]) for name in names])
-    if cluster.max() + 1 == len(cluster):
-        return cases
-    return replace(cases, table=cases.table.assign(cluster=cluster))
+    return cluster if cluster.max() + 1 < len(cluster) else None
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,9 @@ class Parsed:
         self.text = joined.frame
         self._leave_out_rows()
         self.table = self.text.copy(deep=False)
+        self._parse_conditions()
         self._parse_forecasts()
         self._parse_outcomes()
-        self._parse_conditions()
         for name, parsed in plan.parsed_names("id").items():
             self._set(parsed, _first_spellings(self.text[name]))
         for name, parsed in plan.parsed_names("time").items():
@@ -70,13 +70,17 @@ class Parsed:
                 raise InputError(conflict)
 
     def _leave_out(self, rows: np.ndarray, reason: str) -> None:
-        if not rows.any():
-            return
-        sizes = np.ones(rows.sum())
-        if self.plan.count:
+        self.count_excluded(rows, reason)
+        if rows.any():
+            self.text = self.text[~rows]
+
+    def count_excluded(self, rows: np.ndarray, reason: str) -> None:
+        """Add the cases that these rows stand for to those that are left out for this reason."""
+        cases = np.count_nonzero(rows)
+        if cases and self.plan.count:
             sizes = cells.amounts(self.text[self.plan.count][rows]).value
-        self.excluded[reason] += int(np.where(np.isfinite(sizes), sizes, 1).clip(min=0).sum())
-        self.text = self.text[~rows]
+            cases = np.where(np.isfinite(sizes), sizes, 1).clip(min=0).sum()
+        self.excluded += Counter({reason: int(cases)})
 
     def _parse_forecasts(self) -> None:
         """Read the forecasts and any rival's, as probabilities from 0 to 1 or as decimal odds."""
@@ -103,13 +107,10 @@ class Parsed:
 
     def _parse_probabilities(self, names: list[str]) -> None:
         read, header = self._numbers(names), self.joined.says_percent(names)
-        suggested = [
-            (
-                file,
-                scale.suggested_scale(cells.Numbers(read.value[rows], read.percent[rows]), header),
-            )
-            for file, rows in self.joined.by_file(self.text.index)
-        ]
+        suggested = []
+        for file, rows in self.joined.by_file(self.text.index):
+            own = cells.Numbers(read.value[rows], read.percent[rows])
+            suggested.append((file, scale.suggested_scale(own, header)))
         found = self._agreed("scale", suggested, self.decided.scale)
         if not (self.plan.scale or self.decided.scale):
             found = scale.settled_scale(read, found, header, listing(names))
@@ -190,8 +191,10 @@ class Parsed:
                 if cuts:
                     all_cuts[name] = cuts
                     self._set(parsed, cells.amounts(column, beside=cuts[-1]).value)
-                else:
-                    self._set(parsed, _as_levels(column, levels))
+                    continue
+                if not self.earlier:
+                    strata.refuse_if_like_an_id(column, name)
+                self._set(parsed, _as_levels(column, levels))
         self._decide(cuts=all_cuts)
 
     def probabilities(self, role: str = "probability") -> np.ndarray:
@@ -225,7 +228,6 @@ def _as_levels(column: pd.Series, levels: tuple[str, ...]) -> pd.Categorical:
 def _first_spellings(column: pd.Series) -> Any:
     """Write each id as it was first written, so that "Q1" and "q1 " are equal."""
     identity = cells.identities(column)
-    first = np.full(identity.max(initial=0) + 2, -1)
-    rows = np.flatnonzero(identity >= 0)[::-1]
-    first[identity[rows]] = rows
+    numbers, first_rows = np.unique(identity, return_index=True)
+    first = np.append(first_rows[numbers >= 0], -1)  # A blank's identity is -1, and it stays blank.
     return column.astype(cells.TEXT).array.take(first[identity], allow_fill=True)

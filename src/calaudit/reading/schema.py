@@ -171,10 +171,9 @@ def _outcome_checks(plan: AuditPlan) -> list[pa.Check]:
     """Check that each outcome has a meaning, where that does not depend on another column."""
     if plan.counts_events or plan.compared:
         return []
-    advice = "Correct each such outcome, or say what it means with --failure or --void."
+    flags = "--failure or --void" if plan.success else "--success, --failure or --void"
     if plan.classes and len(plan.split("outcome")) == 1:
-        allowed = [f"one of the classes ({plan.classes})"]
-        advice = "To leave out the cases that have such an outcome, name it with --void."
+        allowed, flags = [f"one of the classes ({plan.classes})"], "--void"
     elif event.is_measurement(plan):
         allowed = ["a plain number such as 1200 or 1.2"]
     elif event.limit_of(plan):
@@ -183,9 +182,7 @@ def _outcome_checks(plan: AuditPlan) -> list[pa.Check]:
         allowed = [plan.success] if plan.failure else ["a label that the plan knows"]
     else:
         allowed = ["yes", "no"]
-        advice = (
-            "Correct each such outcome, or say what it means with --success, --failure or --void."
-        )
+    advice = f"Correct each such outcome, or say what it means with {flags}."
     rule = listing([*allowed, *plan.failure, *plan.void], joined="or")
     checks = [
         _check(lambda c: event.meanings(c, plan) != event.UNKNOWN, rule, f"is not {rule}\n{advice}")
@@ -253,17 +250,14 @@ def _readable(column: pd.Series) -> np.ndarray:
     return ~np.isinf(column.to_numpy()) if column.dtype == float else np.ones(len(column), bool)
 
 
-def _check(passes: Callable, rule: str, complaint: str, name: str = "rule") -> pa.Check:
+def _check(passes: Callable, rule: str, complaint: str, role: str | None = None) -> pa.Check:
     """Make a check from a function that says which rows pass, and its rule in words."""
 
     def run(cells: Any) -> pd.Series:
-        return pd.Series(np.asarray(passes(cells)) | _is_blank(cells), cells.index)
+        return pd.Series(np.asarray(passes(cells)), cells.index)
 
-    return pa.Check(run, name=name, error=rule, ignore_na=False, **_saying(complaint))
-
-
-def _is_blank(cells: pd.Series | pd.DataFrame) -> Any:
-    return cells.isna().to_numpy() if isinstance(cells, pd.Series) else False
+    # A column's check skips its blanks. A check of whole rows, which names a role, sees them.
+    return pa.Check(run, name=role, error=rule, ignore_na=role is None, **_saying(complaint))
 
 
 def _saying(complaint: str) -> dict[str, Any]:

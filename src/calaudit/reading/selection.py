@@ -1,7 +1,6 @@
 """Which of the checked rows become cases. Every other row is counted under a named reason."""
 
-from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,19 +17,14 @@ class NothingResolved(InputError):
     """No row has both a probability and an outcome."""
 
 
-class Selection(NamedTuple):
-    table: pd.DataFrame  # A row for each case, indexed by the row that it came from.
-    excluded: dict[str, int]
-    unresolved: np.ndarray  # For each row that was read: is its outcome still to come?
-    notes: list[str]
+def select(parsed: Parsed) -> tuple[pd.DataFrame, np.ndarray]:
+    """Make the tidy table of cases, and say of each row read whether its outcome is still to come.
 
-
-def select(parsed: Parsed) -> Selection:
-    """Make the tidy table of cases."""
+    The rows that are left out are counted in `parsed.excluded`.
+    """
     plan, table = parsed.plan, parsed.table
     probability, conditions = parsed.probabilities(), parsed.conditions()
     time = next((table[name].to_numpy() for name in plan.parsed_names("time").values()), None)
-    size = table[plan.count].to_numpy() if plan.count else None
     outcome = event.outcomes(table, plan)
 
     unstated = np.isnan(probability).any(axis=1) if plan.classes else np.isnan(probability)
@@ -38,18 +32,26 @@ def select(parsed: Parsed) -> Selection:
     if plan.keep and len(table):
         outcome, reasons["repeat of a case"] = _keep_one(parsed, outcome, ~unstated, time)
     reasons |= {"unresolved": outcome == UNRESOLVED, "void": outcome == VOID}
-    if size is not None:
-        reasons["a count of 0"] = size == 0
-    used, excluded = _exclude(reasons, size, parsed.excluded)
+    if plan.count:
+        reasons["a count of 0"] = table[plan.count].to_numpy() == 0
+    used = np.ones(len(table), dtype=bool)
+    for reason, chosen in reasons.items():  # A row is counted under the first reason that it has.
+        parsed.count_excluded(chosen & used, reason)
+        used &= ~chosen
+    if not used.any():
+        why = ", ".join(f"{count:,} {reason}" for reason, count in parsed.excluded.items())
+        raise NothingResolved(
+            f"There is no resolved case to audit. The rows are: {why or 'empty'}."
+        )
     unresolved = np.zeros(len(parsed.joined.frame), dtype=bool)
     unresolved[table.index[reasons["unresolved"]]] = True
 
     rows: Any = slice(None) if used.all() else np.flatnonzero(used)
-    if size is None:
+    if not plan.count:
         happened = outcome[rows]
     else:
         rows, happened = _one_row_for_each_case(parsed, used, outcome, probability)
-    notes = _unnamed_failures(parsed, outcome, happened)
+    parsed.notes += _unnamed_failures(parsed, outcome, happened)
 
     columns = _by_class("probability", probability[rows], plan.split("classes"))
     columns["outcome"] = happened.astype(bool)
@@ -64,8 +66,7 @@ def select(parsed: Parsed) -> Selection:
     if plan.rival:
         reference = parsed.probabilities("reference")
         columns |= _by_class("reference", reference[rows], plan.split("classes"))
-    cases = pd.DataFrame(columns, table.index[rows].rename("row"), copy=False)
-    return Selection(cases, excluded, unresolved, notes)
+    return pd.DataFrame(columns, table.index[rows].rename("row"), copy=False), unresolved
 
 
 def _by_class(name: str, values: np.ndarray, classes: list[str]) -> dict[str, Any]:
@@ -76,23 +77,6 @@ def _by_class(name: str, values: np.ndarray, classes: list[str]) -> dict[str, An
 
 def _labelled(stratum: Any, labels: list[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(stratum, pd.Index(labels, dtype=object), validate=False)
-
-
-def _exclude(
-    reasons: dict[str, np.ndarray], size: np.ndarray | None, so_far: Counter[str]
-) -> tuple[np.ndarray, dict[str, int]]:
-    """Count each row's cases under the first reason that it has, and say which rows have none."""
-    used, excluded = np.ones(len(reasons["void"]), dtype=bool), so_far.copy()
-    for reason, rows in reasons.items():
-        if rows.any():
-            excluded[reason] += int(
-                np.sum(rows & used) if size is None else size[rows & used].sum()
-            )
-            used &= ~rows
-    if not used.any():
-        why = ", ".join(f"{count:,} {reason}" for reason, count in excluded.items())
-        raise NothingResolved(f"There is no resolved case to audit. The rows are: {why}.")
-    return used, dict(+excluded)
 
 
 def _keep_one(
@@ -171,9 +155,8 @@ def _unnamed_failures(parsed: Parsed, outcome: np.ndarray, happened: np.ndarray)
     plan = parsed.plan
     if plan.classes or not event.others_fail(parsed.table[plan.outcome], plan):
         return []
-    failures = sorted(
-        set(map(cells.key, parsed.table[plan.outcome][outcome == 0].dropna().unique()))
-    )
+    labels = parsed.table[plan.outcome][outcome == 0].dropna().unique()
+    failures = sorted({cells.key(label) for label in labels})
     listed = ", ".join(failures[:20]) + (", ..." if len(failures) > 20 else "")
     note = f"Every outcome other than {plan.success} counted as a failure: {listed}."
     if not happened.any() and parsed.earlier is None:

@@ -71,6 +71,13 @@ def stratify(
     return stratum, [_combined(levels) for levels in parts]
 
 
+def refuse_if_like_an_id(column: pd.Series, name: str) -> None:
+    """Refuse a condition whose first rows nearly all differ, before millions of labels are read."""
+    first = column.iloc[:10_000].astype(cells.TEXT)
+    if first.nunique() > 20 * MAX_STRATA:
+        raise _too_many(name, f"over {20 * MAX_STRATA:,}", MAX_STRATA)
+
+
 def banded(column: pd.Series, cuts: Sequence[float]) -> pd.Categorical:
     """Label each number with its band, which holds its lower end. Any other cell keeps its text."""
     ends = [cells.as_text(float(cut)) for cut in cuts]
@@ -130,8 +137,8 @@ def known_strata(by: Any, plan: AuditPlan, labels: Sequence[str]) -> np.ndarray:
 
 
 def _series(labels: Any) -> pd.Series:
-    if hasattr(labels, "to_arrow"):  # polars
-        labels = labels.to_arrow().to_pandas()
+    if hasattr(labels, "to_pandas"):  # polars
+        labels = labels.to_pandas()
     try:
         column = labels if isinstance(labels, pd.Series) else pd.Series(labels, copy=False)
         if isinstance(labels, str) or len(column) != len(labels):
@@ -173,8 +180,8 @@ def _combined(levels: list[str]) -> str:
     return " / ".join(f'"{level}"' if "/" in level else level for level in levels)
 
 
-def _too_many(name: str, count: int, limit: int) -> InputError:
+def _too_many(name: str, count: int | str, limit: int) -> InputError:
     return InputError(
-        f"Splitting by {name} gives {count:,} levels, and the limit is {limit:,}. "
+        f"Splitting by {name} gives {count} levels, and the limit is {limit:,}. "
         "Group them into a few that each hold many cases."
     )

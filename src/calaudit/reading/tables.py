@@ -72,7 +72,10 @@ def _as_pandas(source: Any) -> pd.DataFrame:
         named = [name for name in source.index.names if name and name not in source.columns]
         return source.reset_index(named) if named else source
     if type(source).__module__.startswith("polars") and hasattr(source, "lazy"):
-        return formats.from_arrow(source.lazy().collect().to_arrow())
+        frame = source.lazy().collect()
+        whole = [name for name, kind in frame.schema.items() if kind.is_integer()]
+        exact = formats.from_arrow(frame.select(whole).to_arrow())  # Long ids are not rounded.
+        return frame.to_pandas().assign(**{name: exact[name] for name in whole})
     raise InputError(
         f"Give a file's path, or a pandas or polars DataFrame, not a {type(source).__name__}."
     )
