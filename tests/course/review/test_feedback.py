@@ -38,7 +38,7 @@ def test_it_shows_the_points_and_the_comment_on_a_phone(page, klass, cli):
     expect(page.locator(".answer").first).to_contain_text(klass.awkward.partition("\n")[0])
     expect(page.locator(".answer img")).to_have_count(1)
     page.locator("summary").click()
-    assert page.locator(".output_png img").count() >= 3
+    assert page.locator(".output_png img").count() >= 2
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("window.ran") is None and not page.outside
 

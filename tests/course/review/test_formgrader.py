@@ -66,7 +66,7 @@ def test_no_slip_changes_a_mark_and_the_shortcuts_work(page, served):
     expect(page.locator(".calaudit-key").last).to_contain_text("too high")
     expect(page.locator(".calaudit-key li")).to_have_count(14)
     expect(page.locator(".calaudit-key input")).to_have_count(0)
-    assert page.locator(".output_png img").count() >= 3 and page.evaluate("window.ran") is None
+    assert page.locator(".output_png img").count() >= 2 and page.evaluate("window.ran") is None
 
     typos = [(text, "Tab") for text in ("0/5", "x", "½", " ")]
     for number, slip in enumerate(

@@ -61,9 +61,10 @@ class Collect(ExchangeCollect):
             self.duedate = book.find_assignment(ASSIGNMENT).duedate
 
     def copy_files(self) -> None:
-        for student, own in self._submissions().items():
-            if fnmatchcase(student, self.coursedir.student_id or "*"):
-                self._collect(student, own)
+        with self.course.locked():
+            for student, own in self._submissions().items():
+                if fnmatchcase(student, self.coursedir.student_id or "*"):
+                    self._collect(student, own)
 
     def _submissions(self) -> dict[str, list[Submission]]:
         import pwd  # Not at the top: nbgrader loads this module on Windows too.

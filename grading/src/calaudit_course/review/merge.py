@@ -41,6 +41,9 @@ def merge(course: Course, paths: list[Path], settle: bool = False) -> Merged:
                 f"{own.student}, {question}: the submission is now {own.status}."
             )
         elif own.record.answers[question].digest != digest:
+            if all(map(own.record.version(question, digest).holds, marks)):
+                done.already += 1  # It was merged before the student resubmitted.
+                continue
             done.not_applied.append(
                 f"{own.student}, {question}: the answer has changed since it was packed."
             )
