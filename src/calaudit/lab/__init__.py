@@ -31,7 +31,7 @@ from .theme import backdrop
 
 __all__ = [
     "archive", "audit", "backdrop", "bin_slider", "bin_table", "broken_copy", "cases", "data_card",
-    "handouts", "help", "lecture", "lecture_cases", "margin_table", "mixture_slider",
+    "diagram", "handouts", "help", "lecture", "lecture_cases", "margin_table", "mixture_slider",
     "once_guessed", "plan", "ready", "reveal", "rows", "sample_size_explorer", "sealed",
     "self_check", "start", "validate", "variant",
 ]  # fmt: skip
@@ -86,6 +86,11 @@ def validate(table: pd.DataFrame) -> None:
         print("Refused:", "\n".join([first, *faults]))
     else:
         print(f"All {len(table):,} rows pass the schema.")
+
+
+def diagram(result: Audit) -> Any:
+    """Draw an audit's diagram. Grading leaves it out, as it is slow and no answer is in it."""
+    return None if unattended() else result.diagram()
 
 
 # The sliders import ipywidgets only when they are shown, because that import is slow.
