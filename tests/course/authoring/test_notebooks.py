@@ -12,7 +12,7 @@ from support import ROOT
 from calaudit.reading.files import files_under, write
 from calaudit_course.authoring.notebooks import read_source, student_kit, write_sources
 from calaudit_course.authoring.questions import loose_ends, questions_in, refresh
-from calaudit_course.course import PRACTICE, Course
+from calaudit_course.folder import PRACTICE, Course
 from calaudit_course.story import Story
 
 LABS = {

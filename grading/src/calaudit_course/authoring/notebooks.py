@@ -18,7 +18,7 @@ from calaudit.lab.kit import KIT
 from calaudit.lab.student import stamp
 from calaudit.reading.files import write
 
-from ..course import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
+from ..folder import ASSIGNMENT, NOTEBOOK, PRACTICE, Course
 from ..sources import SOURCES
 from ..story import Story
 from .handouts import handouts

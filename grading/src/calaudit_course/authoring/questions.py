@@ -17,8 +17,8 @@ from calaudit.lab.written import PLACEHOLDER
 from calaudit.reading.files import write
 from calaudit.words import listing
 
-from ..course import NOTEBOOK, PRACTICE, Course
-from ..step import cell_name, is_test, is_written
+from ..cells import cell_name, is_test, is_written
+from ..folder import NOTEBOOK, PRACTICE, Course
 
 ANY_HEADING = re.compile(r"^#{1,3} ", re.MULTILINE)
 HEADING = re.compile(r"^(#+) (Q\d+)\b\.? *(.*?)(?: \(([^)]*(?:mark|minute)[^)]*)\))? *$", re.M)

@@ -12,8 +12,8 @@ from nbgrader import utils
 from calaudit.errors import InputError
 from calaudit.reading.files import write_new
 
-from ..course import NOTEBOOK, Course
-from ..step import cell_name, is_written
+from ..cells import cell_name, is_written
+from ..folder import NOTEBOOK, Course
 
 MAX_STUDENTS = 2000
 
