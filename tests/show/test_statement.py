@@ -128,6 +128,7 @@ def test_with_no_miss_it_says_how_large_one_could_be():
         ([(0.3, 500, 150)], "the forecasts do no better than always guessing the average."),
         ([(0.4, 10, 4), (0.6, 10, 6)], "It is too early to say whether the forecasts beat"),
         ([(0.1, 200, 100), (0.9, 200, 100)], "score 64% worse than always guessing the average."),
+        ([(0.2, 2, 0), (0.8, 2, 2)], "It is too early to say"),
         ([(0.9, 30, 30)], "Every case had the same outcome"),
     ],
 )  # fmt: skip

@@ -31,7 +31,8 @@ def opening(views: Sequence[View], skill: Skill, plan: AuditPlan) -> list[str]:
             "the higher the forecast, the less often the event happened, so check whether the "
             "column gives the chance of the opposite event"
         )
-    return [sentence(finding), sentence(_usefulness(skill, plan)), sentence(advice)]
+    usefulness = _usefulness(skill, plan, min(skill.n, views[0].independent_cases))
+    return [sentence(finding), sentence(usefulness), sentence(advice)]
 
 
 def main_finding(views: Sequence[View]) -> tuple[View, Miss] | None:
@@ -154,11 +155,14 @@ def _rival(skill: Skill, plan: AuditPlan) -> str:
     )
 
 
-def _usefulness(skill: Skill, plan: AuditPlan) -> str:
+def _usefulness(skill: Skill, plan: AuditPlan, cases: int) -> str:
     """Say whether the forecasts beat their rival, by the Brier skill and its interval."""
     rival = _rival(skill, plan)
     if np.isnan(skill.value) and skill.against == BASE_RATE:
         return f"every case had the same outcome, so there is no telling whether they beat {rival}"
+    too_early = f"it is too early to say whether the forecasts beat {rival}"
+    if cases < HANDFUL:  # The interval itself cannot be trusted on so few.
+        return too_early
     size = f"{abs(skill.value):,.0%}"
     if skill.low > 0 and skill.value >= SLIGHT:
         return f"overall, the forecasts are useful: they score {size} better than {rival}"
@@ -166,7 +170,7 @@ def _usefulness(skill: Skill, plan: AuditPlan) -> str:
         return f"overall, the forecasts score {size} worse than {rival}"
     if skill.high < 2 * SLIGHT:
         return f"overall, the forecasts do no better than {rival}"
-    return f"it is too early to say whether the forecasts beat {rival}"
+    return too_early
 
 
 def _looks_reversed(view: View) -> bool:
