@@ -74,6 +74,7 @@ SAVED = {
     "words": CLEAN.replace(",1,", ",TRUE,").replace(",0,", ",no.,"),
     "line break in a cell": CLEAN.replace("A,", '"A,\nand ""more""",'),
     "trailing separators": CLEAN.replace("été\n", "été,,\n"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "no last line end": CLEAN.strip(),
 }
 

@@ -300,7 +300,7 @@ def _value(item: Field, box: Any) -> Any:
 def _row_for(item: Field, box: Any) -> widgets.HBox:
     """Set an option's box between its name and its help. Messages call the option by its flag."""
     flag = "--" + item.name.replace("_", "-")
-    help = f"{html.escape(item.metadata['help'])} <code>{flag}</code>"
+    help = f'{html.escape(item.metadata["help"])} <code style="white-space: nowrap">{flag}</code>'
     note = f'<div style="{HELP_STYLE}">{help}</div>'
     row = _row(item.metadata["label"], box, widgets.HTML(note, layout={"flex": "1 1 260px"}))
     return row.add_class(f"calaudit-{item.name}")

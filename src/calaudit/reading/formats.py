@@ -133,6 +133,8 @@ def _read_text(
     data: bytes, name: str, wanted: Sequence[str], numeric: Sequence[str]
 ) -> pd.DataFrame:
     """Read a table in UTF-8 text, with whichever separator best makes a header appear."""
+    if data[-5:].rstrip().endswith(b"```"):  # It was copied with the fence that closed it.
+        data = data.rstrip().removesuffix(b"```")
     top = data[:130_000].decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     if MARKDOWN_RULE.search(top[:20_000]):
         check_size(name, len(data), MAX_SLOW_BYTES)
