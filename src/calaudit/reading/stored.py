@@ -117,7 +117,7 @@ class StoredAudit:
         return view if tuple(self.view(view)["by"]) == self.plan.by else self.names[0]
 
     def deciding_views(self) -> list[str]:
-        """List every view, except a first one that only pools the conditions that others examine."""
+        """List every view, except a first one that only pools what the others split."""
         return self.names[1:] if self.plan.each and not self.plan.by else self.names
 
     def main_view(self) -> str:
