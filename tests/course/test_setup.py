@@ -14,7 +14,7 @@ from calaudit_course import setup
 from calaudit_course.authoring.bundle import BUNDLE, Software, course_wheel, write_bundle
 from calaudit_course.authoring.questions import questions_in
 from calaudit_course.authoring.wheel import Wheel, unzipped, zipped
-from calaudit_course.course import Course
+from calaudit_course.folder import Course
 
 ASSESSED = "calaudit/data/labs/2-audit.ipynb"
 

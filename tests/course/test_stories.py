@@ -9,7 +9,7 @@ from calaudit_course.authoring import slides
 from calaudit_course.authoring.bundle import BUNDLE
 from calaudit_course.authoring.simulate import simulate
 from calaudit_course.authoring.wheel import unzipped
-from calaudit_course.course import Course
+from calaudit_course.folder import Course
 from calaudit_course.review.standing import standings
 
 WORDS = {

@@ -12,8 +12,6 @@ from types import SimpleNamespace
 
 from traitlets.config import Config
 
-from .folder import ASSIGNMENT, NOTEBOOK, PRACTICE, Course  # noqa: F401
-
 
 def configure(c: Config, root: Path) -> None:
     """Give nbgrader's own commands and Formgrader the steps that `calaudit course grade` takes."""

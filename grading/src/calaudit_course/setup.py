@@ -19,10 +19,10 @@ from .authoring.bundle import Software, kept_software, new_software, write_bundl
 from .authoring.notebooks import write_sources
 from .authoring.questions import loose_ends, questions_in, refresh
 from .authoring.release import release
-from .course import NOTEBOOK, PRACTICE, Course
+from .cells import cell_name, is_test, printed
+from .folder import NOTEBOOK, PRACTICE, Course
 from .running.execute import run_solution
 from .running.failures import FailedRun
-from .step import cell_name, is_test, printed
 from .story import Story
 
 STAMP = re.compile(rb'(?<=lab\.start\(archives=\\")\w+')  # As it stands in the notebook's JSON.

@@ -11,7 +11,7 @@ from calaudit.errors import InputError
 from calaudit.lab.student import VARIANTS
 from calaudit.method.verdicts import CONTRADICTED, SUPPORTED, UNDECIDED
 
-from ..step import cell_name
+from ..cells import cell_name
 from ..story import Story
 from .questions import questions_in
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from calaudit.errors import InputError
 from calaudit.reading.files import write
 
-from ..course import ASSIGNMENT, Course
+from ..folder import ASSIGNMENT, Course
 from .wheel import Wheel, installed_wheel, unzipped, zipped
 
 BUNDLE = "week12-student-bundle.zip"

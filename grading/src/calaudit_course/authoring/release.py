@@ -16,7 +16,7 @@ from sqlalchemy import create_engine, inspect
 from calaudit.errors import InputError
 from calaudit.reading.files import files_under
 
-from ..course import ASSIGNMENT, PRACTICE, Course
+from ..folder import ASSIGNMENT, PRACTICE, Course
 
 ASSIGNMENTS = (PRACTICE, ASSIGNMENT)
 
