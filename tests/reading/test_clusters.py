@@ -128,3 +128,9 @@ def test_real_files(reference, read):
     assert read(reference / "nfl_games.csv", **games).dependence is None
     rain = {"probability": "p24_cat0", "outcome": "obs", "success": "<= 0.2"}
     assert read(reference / "tampere_pop_2003.csv", **rain).dependence is None
+
+
+def test_a_few_updates_are_noticed_only_in_a_column_that_is_named_for_questions(read):
+    sizes = [2] * 6 + [1] * 50
+    assert read(updates(sizes, name="Question")).dependence.clusters == 56
+    assert read(updates(sizes, name="k")).dependence is None

@@ -1,6 +1,6 @@
 """Single numbers that sum the forecasts up. None of them changes a verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -93,22 +93,31 @@ def skill(
         both = ~np.isnan(reference).reshape(len(p), -1).any(axis=1)
         against, rival, p, y = REFERENCE, reference[both], p[both], y[both]
         cluster = None if cluster is None else cluster[both]
-    ours, theirs = (p - y) ** 2, (rival - y) ** 2
-    if p.ndim == 2:
-        ours, theirs = ours.sum(axis=1), theirs.sum(axis=1)
+    rival = np.broadcast_to(rival, p.shape)
 
-    width = Z95
+    def squared_errors(rows: slice) -> np.ndarray:
+        """Give a row of our errors above a row of the rival's, with a column for each case."""
+        errors = (np.stack([p[rows], rival[rows]]) - y[rows]) ** 2
+        return errors.sum(axis=2) if p.ndim == 2 else errors
+
+    batches: Iterable[np.ndarray] = map(squared_errors, chunks(len(p)))
+    units, width = len(p), Z95
     if cluster is not None:  # Each cluster's errors are added up, and count as one case.
-        _, cluster = np.unique(cluster, return_inverse=True)
-        ours, theirs = np.bincount(cluster, weights=ours), np.bincount(cluster, weights=theirs)
-        width = t_multiplier(len(ours) - 1, 0.025)
-    our_sum, their_sum, units = ours.sum(), theirs.sum(), len(ours)
-    if their_sum == 0:
+        _, number = np.unique(cluster, return_inverse=True)
+        by_cluster = np.stack([np.bincount(number, row) for row in squared_errors(slice(None))])
+        units = by_cluster.shape[1]
+        batches, width = [by_cluster], t_multiplier(units - 1, 0.025)
+    sums, products = np.zeros(2), np.zeros(3)
+    for ours, theirs in batches:
+        sums += ours.sum(), theirs.sum()
+        products += ours @ ours, ours @ theirs, theirs @ theirs
+    if sums[1] == 0:
         return Skill(against, len(p), np.nan, np.nan, np.nan)
-    ratio, spread = float(our_sum / their_sum), np.nan
+
+    ratio, spread = float(sums[0] / sums[1]), np.nan
     if ratio > 0 and units > 1:  # The interval is the delta method on the ratio's logarithm.
-        variance = _mean(lambda a, b: (a - ratio * b) ** 2, ours, theirs) * units / (units - 1)
-        spread = float(np.exp(width * np.sqrt(variance * units) / our_sum))
+        squares = max(products @ [1, -2 * ratio, ratio**2], 0)  # The sum of (ours - ratio theirs)².
+        spread = float(np.exp(width * np.sqrt(squares * units / (units - 1)) / sums[0]))
     return Skill(against, len(p), 1 - ratio, 1 - ratio * spread, 1 - ratio / spread)
 
 

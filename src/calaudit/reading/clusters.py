@@ -21,6 +21,7 @@ from .header import name_key
 
 # Luck must be expected to give this many disagreements, and this many more for each that is seen.
 BY_LUCK, FOR_EACH_SEEN = 5, 10
+BY_LUCK_IF_NAMED = 1  # A column that is named "question" needs less to convince us.
 ALIKE, FEW_GROUPS = 0.2, 3
 NAMES_A_CASE = re.compile(r"(?<![a-z])(question|id|case|claim|game|match|race|market|patient)$")
 # The search is bounded: the first rows, some rows from anywhere, and a few columns in combination.
@@ -46,7 +47,8 @@ def notice_repeats(
             if any(others <= set(names) for others in known_afterwards):
                 continue
             group = cells.group_numbers([labels[name] for name in names])
-            if not shares_outcomes(group, chances, y):
+            by_luck = BY_LUCK_IF_NAMED if all(map(_names_a_case, names)) else BY_LUCK
+            if not shares_outcomes(group, chances, y, by_luck):
                 continue
             if _are_questions(sample[list(names)], group, chances, y):
                 found[names] = group.max()
@@ -57,7 +59,7 @@ def notice_repeats(
     return []
 
 
-def shares_outcomes(group: np.ndarray, chances: np.ndarray, y: np.ndarray) -> bool:
+def shares_outcomes(group: np.ndarray, chances: np.ndarray, y: np.ndarray, by_luck: int) -> bool:
     """Apply the first test, by comparing each row's outcome with that of its group's last row.
 
     Independent rows agree by luck where one outcome is common, and also where the forecasts are
@@ -69,7 +71,7 @@ def shares_outcomes(group: np.ndarray, chances: np.ndarray, y: np.ndarray) -> bo
     partners = last[group[rows]]
     seen = np.sum(y[rows] != y[partners])
     by_base_rate = len(rows) * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
-    needed = BY_LUCK + FOR_EACH_SEEN * seen
+    needed = by_luck + FOR_EACH_SEEN * seen
     return (
         by_base_rate >= needed
         and np.sum(1 - np.sum(chances[rows] * chances[partners], 1)) >= needed

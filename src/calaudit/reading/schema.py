@@ -142,7 +142,7 @@ def _columns(plan: AuditPlan) -> dict[str, pa.Column]:
 
     for role, flag in (("probability", "--odds"), ("reference", "--reference-odds")):
         complaint = (
-            "is not a probability from 0 to 1\nA percentage needs a % sign, unless the column is "
+            "is not a probability from 0 to 1\nWrite it as 0.7 or as 70%. The % sign is needed unless the column is "
             f"all in percent: then give --scale percent. If the column holds prices, give {flag}."
         )
         for name in plan.split(role):
@@ -183,6 +183,7 @@ def _outcome_checks(plan: AuditPlan) -> list[pa.Check]:
     else:
         allowed = ["yes", "no"]
     advice = f"Correct each such outcome, or say what it means with {flags}."
+    advice += " If an outcome is not known yet, leave it blank."
     rule = listing([*allowed, *plan.failure, *plan.void], joined="or")
     checks = [
         _check(lambda c: event.meanings(c, plan) != event.UNKNOWN, rule, f"is not {rule}\n{advice}")

@@ -101,7 +101,7 @@ def _opening(new: str, claims: list[Claim], faults: list[str], wrong: list[Claim
             "stop relying on the ranges under “Do not believe”, and audit the new cases",
         ]
     if all(claim.result == UNTESTED for claim in claims):
-        found = f"the audit had not said to believe any of the {new}, so it had nothing to break"
+        found = f"none of the {new} is in a range that the audit said to believe, so none tests it"
         advice = "audit the old and the new cases together, to learn more"
     else:
         found = f"the audit held on {new}: nothing that it said to believe proved wrong"

@@ -146,7 +146,7 @@ def _doubt(view: View, which: str, ranges: list[Range]) -> str:
     if way := _known_miss(view, ranges):
         return f"{text} Some of these are {way}, but perhaps by less than this audit allows."
     if any(miss.kind in (LEAN, CONFIDENCE) for miss in view.domain.misses):
-        return f"{text} The cases show an overall error, but not yet whether these are too far off."
+        return f"{text} There is an error overall, but too few cases to judge these by themselves."
     text += " It is not yet clear whether they are close enough to believe."
     more = sum(one.more_cases for one in ranges)
     return (
