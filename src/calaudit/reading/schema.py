@@ -142,8 +142,8 @@ def _columns(plan: AuditPlan) -> dict[str, pa.Column]:
 
     for role, flag in (("probability", "--odds"), ("reference", "--reference-odds")):
         complaint = (
-            "is not a probability from 0 to 1\nWrite it as 0.7 or as 70%. The % sign is needed unless the column is "
-            f"all in percent: then give --scale percent. If the column holds prices, give {flag}."
+            "is not a probability from 0 to 1\nWrite it as 0.7 or as 70%. If the column is all "
+            f"in percent, give --scale percent. If it holds prices, give {flag}."
         )
         for name in plan.split(role):
             between = pa.Check.between(0, 1, **_saying(complaint))

@@ -23,7 +23,7 @@ def summary(audit: Findings) -> str:
         title, table = "Every range, with its verdict", tables.ranges(views)
     notes = " ".join([tables.rows_sentence(audit), *audit.cases.notes])
     if audit.view.domain.contradicted:
-        notes = f"Neighbouring groups that miss in the same way are judged together. {notes}"
+        notes = f"{notes} Neighbouring groups that miss in the same way are judged together."
     return "\n\n".join([wrap(audit.statement), f"{title}:\n{as_text(table)}", wrap(notes)])
 
 
