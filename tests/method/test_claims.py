@@ -69,3 +69,15 @@ def test_a_report_of_the_second_release_can_be_checked():
 def test_a_stated_zero_is_not_added_to_another_bin_with_the_same_lower_edge(stored):
     path = stored(archive(("a", 0.0, 70, 0), ("a", 0.3, 70, 21)), bins=2, binning="equal-mass")
     assert not calaudit.check(path, archive(("a", 0.0, 30, 0)), all_new=True).added
+
+
+def test_a_pooled_miss_does_not_break_a_condition_that_ran_the_other_way(stored):
+    path = stored(archive(("dry", 0.5, 300, 150), ("wet", 0.5, 300, 150)), by="condition")
+    found = calaudit.check(path, archive(("dry", 0.5, 300, 60), ("wet", 0.5, 50, 26)), all_new=True)
+    assert [claim.result for claim in found.claims] == ["broke", "open"]
+
+
+def test_a_case_from_the_last_audited_week_is_not_known_to_be_new(stored):
+    path = stored(archive(("a", 0.5, 300, 150)).assign(week=7), time="week")
+    later = archive(("a", 0.5, 40, 20)).assign(week=[7, 8, 8, 8] * 10)
+    assert calaudit.check(path, later).resolved == 30

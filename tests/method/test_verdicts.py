@@ -238,3 +238,9 @@ def test_the_miss_worked_in_the_manual():
         ("lean", approx(3.75)),
         ("range", approx(2.5)),
     ]
+
+
+def test_a_contradicted_range_does_not_end_in_a_part_that_is_inside_its_margin():
+    """The two bins together are the strongest run, but 60% is just inside the margin of 50%."""
+    assert spans(domain_of((0.3, 100, 50), (0.5, 100, 60)).contradicted) == [(0.3, 0.3)]
+    assert spans(domain_of((0.5, 100, 40), (0.7, 100, 50)).contradicted) == [(0.7, 0.7)]
