@@ -19,11 +19,11 @@ SEEDS = int(os.environ.get("CALAUDIT_SEEDS", 1))  # Of the long test. Give more 
 def test_any_order_of_merges_ends_with_each_markers_last_mark():
     rng = random.Random(0)
     for _ in range(500):
-        marks = [Mark(rng.randint(1, 2), marker=rng.choice("AB"), time=t) for t in range(5)]
+        marks = [Mark(rng.randint(1, 2), browser=rng.choice("AB"), time=t) for t in range(5)]
         marking, order = Marking(), rng.sample(marks * 2, 10)
         for start in range(0, 10, size := rng.randint(1, 4)):
             marking.merge(order[start : start + size])
-        last = {mark.marker: mark.score for mark in marks}
+        last = {mark.browser: mark.score for mark in marks}
         assert marking.is_disputed == (len(set(last.values())) > 1)
         assert marking.counted.score in {*last.values(), *([None] * marking.is_disputed)}
 
@@ -106,20 +106,22 @@ class Season:
         for own in standings(self.klass.course).students:
             answer = own.student, self.text[own.student]
             last = [self.typed[answer]] if answer in self.typed else []
+            line, comments = "".join(x for x in listed if x.startswith(own.student)), []
             for key in ((person, *answer) for person in range(2)):
                 number, score = self.given.get(key, (0, None))
                 if number > self.overruled.get(key, 0):
                     last.append(score)
-                    comment = f"Mark {number}"
-            assert (len(last) > 1) == any(line.startswith(own.student) for line in listed)
+                    comments.append(f"Mark {number}")
+            assert (len(last) > 1) == bool(line)
             if len(last) > 1:
                 assert own.marks.get(Q8) in [*last, None]
+                assert all(f"“{comment}”" in line for comment in comments)
             else:
                 assert own.total == (44 + last[0] if last else None)
             if last and Q8 in own.marks:
                 assert self.klass.entry(own.student)[0] == own.marks[Q8]
             if len(last) == 1 and answer not in self.typed:
-                assert self.klass.entry(own.student)[1] == comment
+                assert self.klass.entry(own.student)[1] == comments[0]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

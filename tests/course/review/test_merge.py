@@ -65,6 +65,24 @@ def test_work_done_in_formgrader_is_kept(klass, merge):
     assert "Merged 1 mark" in merge(second, "--replace")
 
 
+def test_two_comments_are_a_disagreement_and_erasing_a_score_erases_its_comment(klass, merge):
+    merge(klass.saved("one", {"ann": FOUR}, "Good."))
+    assert "Disagreements" in merge(klass.saved("two", {"ann": FOUR}, "Copied."))
+    klass.override("ann", None)
+    merge(klass.saved("three", {"ann": THREE}))
+    assert klass.entry("ann") == (3, None)
+
+
+def test_a_file_of_format_1_lists_the_mark_for_the_newer_rubric_first(klass, merge, file):
+    saved = json.loads(klass.saved("saved", {"ann": FOUR}).read_bytes())
+    mark = {
+        key: value for key, value in saved["marks"][0].items() if key not in ("browser", "time")
+    }
+    older = mark | {"id": "1", "boxes": ["Old wording."] * 5, "ticks": [1, 0, 0, 0, 0]}
+    merge(file(json.dumps(saved | {"format": 1, "marks": [mark | {"id": "2"}, older]})))
+    assert klass.entry("ann") == (4, None)
+
+
 def test_a_file_with_a_byte_order_mark_is_read(klass, merge, file):
     merge(file(b"\xef\xbb\xbf" + klass.saved("saved", {"ann": FOUR}).read_bytes()))
     assert klass.entry("ann") == (4, None)

@@ -60,6 +60,16 @@ def test_nothing_to_pack_or_no_checklist(cli, klass, tmp_path):
     assert not (tmp_path / "packs").exists()
 
 
+def test_the_key_has_no_what_if_once_that_question_is_deleted(new_course):
+    course = new_course()
+    path = course.release() / "2-audit.ipynb"
+    notebook = json.loads(path.read_bytes())
+    notebook["cells"] = [cell for cell in notebook["cells"] if not cell["id"].startswith("q10")]
+    path.write_text(json.dumps(notebook), encoding="utf-8")
+    panel = key_panel(archive_keys(course)["variant-03.csv"], "q12-statement")
+    assert "The misses cancel only if" in panel and "What if" not in panel
+
+
 def test_the_keys_match_the_archive(blank_course):
     key = archive_keys(blank_course)["variant-03.csv"]
 

@@ -10,6 +10,7 @@ from calaudit.reading.files import write
 from calaudit_course.folder import Course
 from calaudit_course.grading import grade
 from calaudit_course.review.standing import standings
+from calaudit_course.running.records import Answer
 
 Q8, Q12, Q5 = "q8-cancellation", "q12-statement", "q5-ece"
 
@@ -65,6 +66,30 @@ def test_a_mark_keeps_its_share_when_the_points_change(klass):
     next(cell for cell in klass.ran.cells if cell.id == Q8).metadata.nbgrader.points = 2
     klass.hand_in("ann")
     assert klass.entry("ann")[0] == klass.standing("ann").marks[Q8] == 1.6
+
+
+def test_another_picture_makes_another_version():
+    one, other = (Answer("See below.", {"a": {"image/png": data}}, "") for data in ("AA", "BB"))
+    assert one.digest != other.digest
+
+
+def test_formgrader_lists_a_whole_name_and_a_rosters_name_stays(klass):
+    with klass.course.gradebook() as book:
+        assert (book.find_student("ann").last_name, book.find_student("ann").first_name) == (
+            "ann",
+            "id ann",
+        )
+        book.update_or_create_student("ann", first_name="Simulated", last_name="Student")
+    klass.hand_in("ann", q1="# Tidied.")
+    with klass.course.gradebook() as book:
+        assert book.find_student("ann").first_name == "Simulated"
+
+
+def test_a_notebook_for_other_archives_is_held_even_with_full_marks(klass):
+    klass.ran = copy.deepcopy(klass.ran)
+    klass.ran.metadata.as_saved.has_other_archives = True
+    klass.hand_in("ann", ece=2)
+    assert (klass.standing("ann").status, klass.standing("ann").total) == ("held", None)
 
 
 def test_another_archive_needs_both_written_marks_again(klass):

@@ -41,7 +41,7 @@ function finish() {
   const onward = [...pack.answers.slice(place), ...pack.answers.slice(0, place)];
   const next = onward.find((answer) => !given(answer));
   let news = "";
-  if (next && next.archive !== done.archive) news = " The key has changed.";
+  if (next && next.archive !== done.archive) news = " This student has a different archive.";
   if (next && next.question !== done.question) news = " This is another question: ? shows it, with examples.";
   say(`Gave ${done.code} ${outOf(given(done))}.${news}`);
   show(next ?? pack.answers[place + 1] ?? done);
