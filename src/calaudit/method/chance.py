@@ -19,6 +19,7 @@ from .parts import Evidence, Parts, Runs
 FALSE_ALARMS = 0.05
 MOST_DRAWS, FEWEST_DRAWS = 4000, 1000
 WORK = 3_000_000  # Runs times draws, past which fewer draws are made.
+BLOCK = 16_000  # Runs times draws that are scored at once. Small arrays are quicker.
 FINE = 24  # With more parts than this, a run of three or more ends only at every few parts.
 HEAD_START = 0.25  # Confidence and contrast are a few tests among hundreds, so they need less.
 BELL = 2.0  # A z-score is trusted only where the successes have this much variance.
@@ -132,6 +133,8 @@ def _strongest_by_luck(evidence: Evidence, draws: int, rng: np.random.Generator)
 
     strongest = contrast_strengths(evidence, lucky).max(axis=0)
     for parts, successes in zip(evidence.groups, [*lucky, pooled], strict=False):
-        of_runs = run_strength(parts, candidate_runs(parts), successes).max(axis=0)
+        runs = candidate_runs(parts)
+        blocks = np.array_split(successes, 1 + draws * len(runs.first) // BLOCK, axis=1)
+        of_runs = np.concatenate([run_strength(parts, runs, block).max(axis=0) for block in blocks])
         strongest = np.max([strongest, of_runs, confidence_strength(parts, successes)], axis=0)
     return strongest
