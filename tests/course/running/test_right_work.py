@@ -38,7 +38,8 @@ def display_settings(work):
 def shadowed_names(work):
     work.add("check = _marks = _diagnose = _lab = set = map = 3", after="q1")
     work.add("min, max = 0, 1", after="q9-verdicts")
-    work.add("import builtins\nbuiltins.print = builtins.all = id", after="q10")
+    # This breaks pandas for any later cell of theirs, so only a test may follow it.
+    work.add("import builtins\nbuiltins.print = builtins.all = id", after="q11")
     work.add("import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')", after="q11")
 
 
