@@ -52,6 +52,7 @@ def test_the_statement_in_full():
     assert said["Believe"][0] == "Forecasts of 90% when condition is dry (300 cases)."
     assert "every condition together, but only while wet makes up" in said["Believe"][1]
     assert said["Not known"][0].startswith("Forecasts of 90% when condition is wet (9 cases).")
+    assert "error overall" not in result.statement  # Each condition leans, but the two cancel.
     assert "below 50%, above 90% or between" in said["Not known"][1]
     about = " ".join(said["About this audit"])
     for fact in (

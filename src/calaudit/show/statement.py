@@ -14,7 +14,7 @@ from ..reading.cases import Cases
 from ..reading.plan import AuditPlan
 from ..views import View
 from ..words import Paragraph, count, listing, percent, points, roughly, span
-from .opening import opening
+from .opening import main_finding, opening
 from .phrases import at_most, figures, forecasts, paragraphs, sentence, too, when
 
 FEW_STRATA = 4  # With more strata than this, a sentence does not name them all.
@@ -145,7 +145,8 @@ def _doubt(view: View, which: str, ranges: list[Range]) -> str:
     text = sentence(f"{which} ({count(sum(one.n for one in ranges), 'case')})")
     if way := _known_miss(view, ranges):
         return f"{text} Some of these are {way}, but perhaps by less than this audit allows."
-    if any(miss.kind in (LEAN, CONFIDENCE) for miss in view.domain.misses):
+    main = main_finding([view])
+    if main and main[1].kind in (LEAN, CONFIDENCE):
         return f"{text} There is an error overall, but too few cases to judge these by themselves."
     text += " It is not yet clear whether they are close enough to believe."
     more = sum(one.more_cases for one in ranges)
