@@ -63,7 +63,7 @@ def _number(value: float, decimals: int) -> str:
 
 
 def word_count(text: str) -> int:
-    """As the student and the marker are both told: "20–40%" is one word, and a bullet is none."""
+    """Count the words of an answer. "20–40%" is one word, and a bullet is none."""
     return sum(any(map(str.isalnum, piece)) for piece in text.split())
 
 
@@ -72,7 +72,7 @@ def count(number: int, noun: str) -> str:
 
 
 def short(labels: Iterable[str], most: int = MAX_LABEL) -> dict[str, str]:
-    """Each label with its middle left out if it is long. Any that then read alike are numbered."""
+    """Leave out the middle of each long label, and number any that then read alike."""
     cut = {}
     for label in labels:
         cut[label] = (
@@ -86,7 +86,7 @@ def short(labels: Iterable[str], most: int = MAX_LABEL) -> dict[str, str]:
 
 
 def roughly(number: float) -> str:
-    """Rounded up to two figures, and to at least the next ten."""
+    """Round a number up to two figures, and to at least the next ten."""
     step = max(10, 10 ** (len(str(int(number))) - 2))
     return f"{math.ceil(number / step) * step:,}"
 

@@ -169,13 +169,13 @@ class Story(Section):
         return template.render(self.words() | values)
 
     def words(self) -> dict[str, str]:
-        """Each placeholder's name, with its words in this story."""
+        """Give each placeholder's name, with its words in this story."""
         prose = self._prose()
         capitals = {_capital(name): _capital(text) for name, text in prose.items()}
         return prose | capitals | self._values() | self._variables()
 
     def _prose(self) -> dict[str, str]:
-        """The words for sentences. `Cases` is `cases` with a capital, and so on for each."""
+        """Give the words for sentences. `Cases` is `cases` with a capital, and so on for each."""
         (first, a_first), (second, a_second) = self.condition.seen.items()
         ((unseen, an_unseen),) = self.condition.unseen.items()
         code1_meaning, code2_meaning = self.result.failures.values()
@@ -210,7 +210,7 @@ class Story(Section):
         }
 
     def _values(self) -> dict[str, str]:
-        """The names and values that the archives hold."""
+        """Give the names and values that the archives hold."""
         code1, code2 = self.result.failures
         return {
             "id_column": _snake(_bare(self.case)),
@@ -226,7 +226,7 @@ class Story(Section):
         }
 
     def _variables(self) -> dict[str, str]:
-        """The Python names that come from the story. Each is valid, and hides no other name."""
+        """Make Python names from the story. Each is valid, and hides no other name."""
         first, second = self.condition.seen
         (unseen,) = self.condition.unseen
         wanted = {
@@ -258,7 +258,7 @@ def _notebook_names() -> set[str]:
 
 
 def _bare(noun: str) -> str:
-    """A noun without its article."""
+    """Give a noun without its article."""
     return noun.split(" ", 1)[1]
 
 
@@ -273,7 +273,7 @@ def _snake(text: str) -> str:
 
 
 def _faults(error: ValidationError) -> list[str]:
-    """Each fault of a story file, as its key and the reason."""
+    """List each fault of a story file, as its key and the reason."""
     faults = []
     for fault in error.errors():
         limits = fault.get("ctx", {})

@@ -116,8 +116,10 @@ def skill(
 
     ratio, spread = float(sums[0] / sums[1]), np.nan
     if ratio > 0 and units > 1:  # The interval is the delta method on the ratio's logarithm.
-        squares = max(products @ [1, -2 * ratio, ratio**2], 0)  # The sum of (ours - ratio theirs)².
-        spread = float(np.exp(width * np.sqrt(squares * units / (units - 1)) / sums[0]))
+        squares = products @ [1, -2 * ratio, ratio**2]  # The sum of (ours - ratio × theirs)².
+        spread = float(
+            np.exp(width * np.sqrt(np.maximum(squares, 0) * units / (units - 1)) / sums[0])
+        )
     return Skill(against, len(p), 1 - ratio, 1 - ratio * spread, 1 - ratio / spread)
 
 

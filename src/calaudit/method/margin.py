@@ -27,11 +27,11 @@ class Margin:
         return np.minimum.reduce([s + self.tolerance, s * self.factor, 1 - (1 - s) / self.factor])
 
     def side(self, stated: ArrayLike, rate: ArrayLike) -> np.ndarray:
-        """Is the rate above the margin (1), below it (-1), or inside it (0)?"""
+        """Say whether the rate is above the margin (1), below it (-1), or inside it (0)."""
         above = np.asarray(rate) > self.high(stated) + ROUNDING
         below = np.asarray(rate) < self.low(stated) - ROUNDING
         return above.astype(int) - below.astype(int)
 
     def holds(self, stated: ArrayLike, low: ArrayLike, high: ArrayLike) -> np.ndarray:
-        """Does the whole interval from low to high lie inside the margin?"""
+        """Say whether the whole interval from low to high lies inside the margin."""
         return (self.side(stated, low) == 0) & (self.side(stated, high) == 0)

@@ -61,7 +61,7 @@ def _unmet_needs(path: Path, story: Story) -> Iterator[tuple[str, str]]:
 
 
 def _has_breaking_share(one_bin: pd.DataFrame, story: Story) -> bool:
-    """Is the pooled gap inside 10 points now, and outside with the second condition alone?"""
+    """Say whether the pooled gap is inside 10 points, but not in the second condition alone."""
     gaps = one_bin.set_index("stratum")["gap"]
     if len(gaps) != 2:
         return False

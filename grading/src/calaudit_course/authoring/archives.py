@@ -83,7 +83,7 @@ def _write_set(folder: Path, tables: dict[str, pd.DataFrame], story: Story, **de
 
 
 def _told(cases: pd.DataFrame, story: Story, rng: np.random.Generator) -> pd.DataFrame:
-    """The cases as an archive of this story, where each outcome is a result such as "4"."""
+    """Write the cases as an archive of this story, where each outcome is a result such as "4"."""
     words, result = story.words(), story.result
     happened, n = cases["outcome"].to_numpy(), len(cases)
     number = np.where(
@@ -117,7 +117,7 @@ def _lecture(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def variants(seed: int) -> list[pd.DataFrame]:
-    """The cases of twelve archives, one of each design. An unclear one is drawn again."""
+    """Draw the cases of twelve archives, one of each design. An unclear one is drawn again."""
     rng = np.random.default_rng(seed)
     found = []
     for number in rng.permutation(len(DESIGNS)):
@@ -206,7 +206,7 @@ def _is_clear(cases: pd.DataFrame, groups: list[Group]) -> bool:
 
 
 def _reach(bins: pd.DataFrame) -> np.ndarray:
-    """How far each interval reaches from the stated probability."""
+    """Measure how far each interval reaches from the stated probability."""
     stated = bins["mean_probability"]
     return np.maximum(bins["ci_high"] - stated, stated - bins["ci_low"])
 

@@ -23,7 +23,7 @@ class Wheel:
     content: bytes
 
     def code(self) -> dict[str, bytes]:
-        """Its files, without the course's data and without the list of all the files."""
+        """Give its files, without the course's data and without the list of all the files."""
         return {
             name: content
             for name, content in unzipped(self.content).items()
@@ -31,7 +31,7 @@ class Wheel:
         }
 
     def digest(self) -> str:
-        """A hash of the code alone, which stays the same when a notebook is released again."""
+        """Hash the code alone, which stays the same when a notebook is released again."""
         return hashlib.sha256(repr(sorted(self.code().items())).encode()).hexdigest()
 
     def unpack(self, folder: Path) -> None:
@@ -39,7 +39,7 @@ class Wheel:
         zipfile.ZipFile(io.BytesIO(self.content)).extractall(folder)
 
     def carrying(self, kit: dict[str, bytes]) -> "Wheel":
-        """The same code, with the files of a student's folder as its data."""
+        """Make a wheel of the same code, with the files of a student's folder as its data."""
         data = {
             DATA + (name if name.startswith("archives/") else f"labs/{name}"): content
             for name, content in kit.items()

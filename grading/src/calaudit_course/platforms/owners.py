@@ -158,7 +158,7 @@ def _student_name(file: str) -> str:
 
 
 def _is_the_work(name: str) -> bool:
-    """Is this a name like week12.zip or audit_2027_01_15.ipynb, with no student number in it?"""
+    """Say whether this is a name like week12.zip or audit_2027_01_15.ipynb, with no student id."""
     return bool(WORK.match(name)) and not re.search(r"\d{4}", DATE.sub("", name))
 
 

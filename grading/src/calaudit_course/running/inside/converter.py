@@ -21,7 +21,7 @@ def convert(to: str, spec: Any, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def use_shared_converter(channel: Channel) -> None:
-    """In a student's Python, send these calls to the class's converter."""
+    """Send these calls from a student's Python to the class's converter."""
 
     def ask(to: str, vl_spec: Any, vl_version: str | None = None, **options: Any) -> Any:
         options["vl_version"] = vl_version

@@ -34,7 +34,7 @@ class Feedback(io.StringIO):
 
 
 def answers(student_names: dict[str, Any]) -> dict[str, Any]:
-    """All that a test may see of the student's names."""
+    """Collect all that a test may see of the student's names."""
     return {
         name: value
         for name, value in student_names.items()
@@ -59,7 +59,7 @@ def last_value(source: str, names: dict[str, Any]) -> Any:
 
 
 def mark_for(value: Any, points: float) -> float:
-    """A number is partial credit. A test of plain assertions, all of which held, earns all."""
+    """Score a test. A number is partial credit, and plain assertions that all held earn all."""
     if isinstance(value, bool | np.bool_):
         return points if value else 0.0
     if not isinstance(value, numbers.Real):

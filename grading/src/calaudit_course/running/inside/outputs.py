@@ -25,7 +25,7 @@ class Outputs:
             self._cut()
 
     def display(self, kind: str, data: dict[str, Any], metadata: Any, **more: Any) -> None:
-        """Only text and pictures are kept. Some other types would make the notebook invalid."""
+        """Keep an output's text and pictures. Some other types would make the notebook invalid."""
         shown = {name: _as_text(value) for name, value in data.items() if name in SHOWN}
         sizes = {name: value for name, value in (metadata or {}).items() if name in SHOWN}
         self._add({"output_type": kind, "data": shown, "metadata": sizes, **more})
