@@ -29,7 +29,7 @@ def test_a_slider_moves_and_leaves_a_picture_when_reopened(page, kit, run_all):
     box.locator(".widget-readout").fill("90")
     box.locator(".widget-readout").press("Enter")
     expect(box).to_contain_text(
-        "At 90% wet: 6 bins outside the margin, and the largest miss is 16.0"
+        "At 90% wet: 6 bins outside the margin, and the largest gap is 16.0"
     )
     expect(box.get_by_alt_text(re.compile("stated 65%, observed 49%"))).to_be_visible()
     page.keep("mixture")

@@ -35,7 +35,7 @@ def test_the_slider_tells_the_edge_of_the_margin_from_beyond_it():
 def test_the_bin_slider_shows_the_bin_that_q10_asks_about():
     cases = lab.cases("a").query("0.4 <= probability < 0.6")
     gaps = (cases.outcome - cases.probability).groupby(cases.condition).mean()
-    explorer = lab.bin_slider("a", lower=0.4)
+    explorer = lab.bin_slider("a", 0.4, 0.6)
     assert explorer.children[0].value == round(100 * (cases.condition == "wet").mean())
     explorer.children[0].value = 90
-    assert f"gap is {0.1 * gaps['dry'] + 0.9 * gaps['wet']:+.3f}" in explorer.caption.value
+    assert f"gap is {abs(10 * gaps['dry'] + 90 * gaps['wet']):.1f} points" in explorer.caption.value

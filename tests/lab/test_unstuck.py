@@ -32,7 +32,7 @@ def shell(monkeypatch):
 def run(shell, capsys, monkeypatch):
     """Run a cell in a new IPython, and give what it printed, with its lines joined."""
     monkeypatch.setattr(lab, "start", lambda archives=None: None)
-    monkeypatch.setattr(lab, "bin_slider", lambda student_id, lower: None)
+    monkeypatch.setattr(lab, "bin_slider", lambda student_id, lower, upper: None)
     monkeypatch.setattr(shell.display_formatter, "active_types", ["text/plain"])
 
     def run(source):

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown
 
+from .. import auditing
 from ..auditing import Audit
 from ..errors import InputError
 from ..method.margin import Margin
@@ -73,7 +74,7 @@ def margin_table(student_id: str) -> pd.DataFrame:
     table = bin_table(cases(student_id), split=True)
     stated, margin = table["mean_probability"], Margin()
     shown = table[["condition", "lower", "upper", "n", "gap", "ci_low", "ci_high"]]
-    return shown.assign(allowed_low=margin.low(stated), allowed_high=margin.high(stated)).round(3)
+    return shown.assign(allowed_low=margin.low(stated), allowed_high=margin.high(stated))
 
 
 def validate(table: pd.DataFrame) -> None:
@@ -103,13 +104,12 @@ def mixture_slider(result: Audit) -> Any:
     return sliders.mixture_slider(result)
 
 
-def bin_slider(student_id: str, lower: float) -> Any:
-    """Give a slider for one condition's share of the cases in the bin that starts at `lower`."""
+def bin_slider(student_id: str, lower: float, upper: float) -> Any:
+    """Give the same slider for only one bin of an id's archive."""
     if unattended():
         return None
-    from . import sliders
-
-    return sliders.bin_slider(student_id, lower)
+    inside = cases(student_id).query(f"{lower} <= probability < {upper}")
+    return mixture_slider(auditing.audit(inside, by="condition", levels=plan().levels, bins=5))
 
 
 def sample_size_explorer() -> Any:

@@ -125,7 +125,7 @@ def prediction(notebook: Notebook) -> str:
     apart = int((gaps.max() - gaps.min() > 0.1).sum())
     link = "and" if int(guess) == apart else "but"
     display(Markdown(f"**You guessed {guess}, {link} they differ in {apart} of the 5 bins.**"))
-    display(table.round(3))
+    display(table)
     return "This table is by_condition. Compare the two conditions' gaps, bin by bin."
 
 

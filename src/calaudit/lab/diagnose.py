@@ -29,7 +29,9 @@ def numbered_results(outcome: Function, seed: int) -> None:
         got, number = _outcomes(outcome, rows), rows[column].astype(int)
         if close(got, number <= last):
             return
-        advice = called.fill("you count $first_failure as a success, but lower is better.")
+        advice = called.fill(
+            "you count $first_failure as a success, but only $best to $last_success are."
+        )
         rule_out(got, number <= last + 1, advice, "past-threshold")
         advice = called.fill("you count high numbers as successes, but $best is the best result.")
         for reverse in (number >= last, number > last):

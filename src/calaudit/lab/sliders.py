@@ -6,7 +6,6 @@ from typing import Any
 
 import altair as alt
 import ipywidgets as widgets
-import pandas as pd
 from IPython.display import HTML, display
 
 from ..auditing import Audit, audit
@@ -14,8 +13,7 @@ from ..method.margin import Margin
 from ..show import pages
 from ..show.charts import reliability
 from ..synthetic import forecaster
-from ..words import count, percent, span
-from . import student
+from ..words import count, percent
 
 Frame = tuple[alt.TopLevelMixin, str]  # A chart, and a sentence about it.
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -54,13 +52,13 @@ class Explorer(widgets.VBox):
 
     def _ipython_display_(self) -> None:
         view = {"model_id": self.model_id, "version_major": 2, "version_minor": 0}
-        display({WIDGET: view, "text/plain": "A slider."}, raw=True)
+        display({WIDGET: view, "text/plain": ""}, raw=True)
         picture = pages.small_picture(self.frame()[0])
         display(HTML(STILL.format(id=self.model_id, picture=picture)))
 
 
 def mixture_slider(result: Audit) -> Explorer:
-    """Change one condition's share of all the cases, and watch the aggregate."""
+    """Change one condition's share of an audit's cases, and watch the aggregate."""
     view = result.view
     label = (result.plan.levels or ["", *view.strata])[-1]
     view.remix(label, 0.5)  # Refuses an audit that has no such condition.
@@ -72,29 +70,7 @@ def mixture_slider(result: Audit) -> Explorer:
         outside = int(abs(view.margin.side(rows["mean_probability"], rows["observed"])).sum())
         return reliability(rows, "The aggregate under another mixture", view.margin), (
             f"At {slider.value}% {label}: {count(outside, 'bin')} outside the margin, and the "
-            f"largest miss is {100 * rows['gap'].abs().max():.1f} points. "
-            f"In the archive, the share is {percent(own)}."
-        )
-
-    return Explorer([slider], frame)
-
-
-def bin_slider(student_id: str, lower: float) -> Explorer:
-    """Change the second condition's share of one bin, and watch that bin's pooled point."""
-    first, second = student.names().conditions
-    table = student.bin_table(student.cases(student_id), split=True)
-    two = table[table["lower"] == lower].set_index("condition")
-    upper, n = two["upper"][first], two["n"].sum()
-    own = two["n"][second] / n
-    slider = widgets.IntSlider(round(100 * own), 0, 100, description=f"% {second}")
-
-    def frame() -> Frame:
-        share = slider.value / 100
-        pooled = (1 - share) * two.loc[first] + share * two.loc[second]
-        row = pd.DataFrame([pooled[["mean_probability", "observed"]]])
-        row = row.assign(lower=lower, upper=upper, n=n)
-        return reliability(row, f"The {span(lower, upper)} bin, pooled", Margin()), (
-            f"At {slider.value}% {second}, this bin's pooled gap is {pooled['gap']:+z.3f}. "
+            f"largest gap is {100 * rows['gap'].abs().max():.1f} points. "
             f"In the archive, the share is {percent(own)}."
         )
 

@@ -32,6 +32,7 @@ def use() -> None:
     alt.renderers.enable("calaudit")
     alt.theme.register("calaudit-lab", enable=True)(theme)
     if shell := get_ipython():
+        shell.run_line_magic("precision", "%.6g")  # Not np.float64(0.004501187648455825).
         shell.display_formatter.mimebundle_formatter.for_type(alt.TopLevelMixin, show)
 
 

@@ -194,7 +194,7 @@ def _counts(bins: pd.DataFrame) -> alt.Chart:
     for lower in sorted(ranges, reverse=True):
         lines.append([ranges[lower], *(counts.get((lower, name), "") for name in names)])
 
-    widths = [16 + 8 * max(map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [16 + 9 * max(map(len, column)) for column in zip(*lines, strict=True)]
     step = 24 if len(lines) <= 14 else 15
     cells = pd.DataFrame(
         {"text": text, "right": 6 + right, "down": step * number}
