@@ -4,6 +4,7 @@ import re
 
 import altair as alt
 import pytest
+from pytest import approx
 
 from calaudit import lab
 from calaudit.lab import practice, theme
@@ -39,3 +40,10 @@ def test_the_bin_slider_shows_the_bin_that_q10_asks_about():
     assert explorer.children[0].value == round(100 * (cases.condition == "wet").mean())
     explorer.children[0].value = 90
     assert f"gap is {abs(10 * gaps['dry'] + 90 * gaps['wet']):.1f} points" in explorer.caption.value
+
+
+def test_q11s_table_has_the_margin_that_q9_teaches():
+    stated = lab.bin_table(lab.cases("a"), split=True).mean_probability
+    table = lab.margin_table("a")
+    assert list(table.allowed_low) == approx([max(p - 0.1, p / 2, 2 * p - 1) for p in stated])
+    assert list(table.allowed_high) == approx([min(p + 0.1, 2 * p, (1 + p) / 2) for p in stated])

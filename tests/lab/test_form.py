@@ -64,7 +64,7 @@ def test_what_is_shown_belongs_to_the_present_file_and_choices(form):
 def test_an_upload_is_kept_and_replaces_no_other_file(form):
     form.receive("log.csv", LOG.replace(b"0.7", b"7"))
     choose(form, success="no", by=("sky",))
-    assert "row 4" in form.shown.value and "field of this form" in form.shown.value
+    assert "row 4" in form.shown.value and "is the field “" in form.shown.value
     for _ in range(2):
         form.receive("log.csv", LOG)
         assert form.file.value == "log-2.csv" and "different log.csv" in form.preview.value

@@ -82,3 +82,9 @@ print(alt.theme.active, alt.renderers.active)
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.split() == ["dark", "default", "calaudit-lab", "calaudit"]
+
+
+def test_help_is_the_courses_own_page_if_that_is_beside_the_notebook(home):
+    assert "When you are stuck" in lab.help().data
+    (home / "help.md").write_bytes(b"Ours")
+    assert lab.help().data == "Ours"

@@ -43,6 +43,12 @@ def test_an_answer_is_found_where_it_was_typed(after, cell, a, b):
     assert [list(found[name].values()) for name in "ab"] == [a, b]
 
 
+def test_a_note_elsewhere_is_no_part_of_an_answer_that_is_in_its_place():
+    cells = [Cell(name, source, False) for name, source in (RELEASED | {"b": "Mine"}).items()]
+    found = find_answers([*cells, Cell(None, "A note", False)], RELEASED, ["a", "b"])
+    assert list(found["b"].values()) == ["Mine"]
+
+
 @pytest.fixture
 def ready(home, capsys, monkeypatch):
     """Save the short lab's solution with some cells changed, and give what `lab.ready()` says."""
@@ -66,7 +72,7 @@ def ready(home, capsys, monkeypatch):
 
 def test_ready_means_that_the_saved_file_passes_from_the_top(ready):
     said = ready(
-        {"q8-cancellation": "Too - short.", "q12-statement": PLACEHOLDER, "q1-event": None}
+        {"q8-cancellation": "Too - short.", "q12-statement": PLACEHOLDER, "q1-event": "# No check."}
         | {"q1": "def outcome(races): return races.position.isin(PODIUM)"},
         {},
     )
@@ -78,7 +84,7 @@ def test_ready_means_that_the_saved_file_passes_from_the_top(ready):
 
 def test_ready_counts_an_answer_wherever_the_marker_finds_it(ready):
     said = ready(
-        {"q8-cancellation": PLACEHOLDER, "q12-statement": None},
+        {"q8-cancellation": PLACEHOLDER, "q12-statement": None, "q1-event": None},
         {
             "q8-cancellation": [v4.new_code_cell("word " * 70)],
             "ready": [v4.new_markdown_cell("word " * 130)],
@@ -86,6 +92,16 @@ def test_ready_counts_an_answer_wherever_the_marker_finds_it(ready):
     )
     assert " ".join(said.split()).count("not in its answer cell") == 2
     assert "70 words" in said and "130 words" in said and "\nREADY to hand in" in said
+
+
+def test_a_failing_cell_of_the_students_own_is_not_ready(home, capsys):
+    outline = {"cells": [], "questions": []}
+    cells = [v4.new_code_cell("STUDENT_ID = 'a'"), v4.new_code_cell("x = 1 / 0")]
+    notebook = v4.new_notebook(cells=cells, metadata={"calaudit_lab": outline})
+    nbformat.write(notebook, home / "2-audit.ipynb")
+    lab.ready()
+    said = capsys.readouterr().out
+    assert "`x = 1 / 0` fails: ZeroDivisionError" in said and "NOT READY: see Cell 2." in said
 
 
 def test_with_no_saved_file_nothing_is_called_ready(capsys):

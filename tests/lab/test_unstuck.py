@@ -56,11 +56,15 @@ def test_after_a_restart_no_cell_gives_a_traceback(run):
 def test_a_name_that_is_not_defined_gets_one_true_message(run):
     run("def outcomes(table): return 1")
     said = run(released()["q1-event"])
-    assert "`outcome` is not defined" in said and "similar name, `outcomes`" in said
+    assert "`outcome` is not defined, but `outcomes` is" in said
     said = run("too_high_in = wet")
-    assert "in quotes" in said and "run the cells above" in said
+    assert "is not defined. Run the cells above" in said and "in quotes" in said
     run(released()["q1"])
     assert "keep its name exactly" in run(released()["q1-event"])
+    run("def outcome(table): return table['Position']")
+    assert re.search(
+        "KeyError: 'Position'. The columns are.* position", run(released()["q1-event"])
+    )
     run("def outcome(table): return tabel")
     assert "`tabel` is not defined" in run(released()["q1-event"])
 

@@ -25,7 +25,13 @@ BLANK = "`{}` still has a blank. Replace each ..., keep its name exactly, and ru
 
 def call(function: Function, *arguments: Any) -> Any:
     """Call a function on copies, so that it cannot change what it is compared with."""
-    result = function(*map(copy, arguments))
+    try:
+        result = function(*map(copy, arguments))
+    except KeyError as error:
+        if is_about_a_blank(error) or not isinstance(arguments[0], pd.DataFrame):
+            raise
+        columns = ", ".join(arguments[0].columns)
+        raise Mistake(f"your code raised {described(error)}. The columns are: {columns}.") from None
     if result is ...:
         raise ValueError("The function returns Ellipsis.")  # `trying` explains this.
     expect(result is not None, "your function does not return anything yet. End it with `return`.")

@@ -16,7 +16,7 @@ from .answers import close
 from .calling import Function, call, not_fixed, not_rounded, own_work, rule_out, trying
 from .marks import Mistake, expect
 
-AS_TEXT = '`$result_column` holds text, and "1" is not 1. Convert it, or compare it with text.'
+AS_TEXT = '`$result_column` holds text, and "1" is not 1. Convert it with pd.to_numeric.'
 NO_OUTCOME = "every $case needs an outcome, and the plan counts $code1 and $code2 as failures."
 
 
@@ -37,7 +37,7 @@ def numbered_results(outcome: Function, seed: int) -> None:
         for reverse in (number >= last, number > last):
             rule_out(got, reverse, advice, "order-reversed")
         rule_out(got, number < last, called.fill("your event leaves out $last_success itself."))
-        advice = f'you compare text, in which "10" comes before "{last}". Compare numbers.'
+        advice = f'you compare text, in which "10" comes before "{last}". Use pd.to_numeric.'
         for as_text in (rows[column] <= str(last), rows[column] < str(last + 1)):
             rule_out(got, as_text, advice)
         advice = "your event does not match “$event”. Try your function on one row at a time."

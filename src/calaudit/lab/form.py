@@ -5,6 +5,7 @@ the file again, so what the form shows always belongs to the present file and ch
 """
 
 import html
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -298,9 +299,8 @@ def _value(item: Field, box: Any) -> Any:
 
 
 def _row_for(item: Field, box: Any) -> widgets.HBox:
-    """Set an option's box between its name and its help. Messages call the option by its flag."""
-    flag = "--" + item.name.replace("_", "-")
-    help = f'{html.escape(item.metadata["help"])} <code style="white-space: nowrap">{flag}</code>'
+    """Set an option's box between its name and its help."""
+    help = html.escape(item.metadata["help"])
     note = f'<div style="{HELP_STYLE}">{help}</div>'
     row = _row(item.metadata["label"], box, widgets.HTML(note, layout={"flex": "1 1 260px"}))
     return row.add_class(f"calaudit-{item.name}")
@@ -326,8 +326,10 @@ def _said(text: str) -> str:
 
 
 def _refusal(message: str) -> str:
-    if "--" in message:
-        message += (
-            "\nA word that starts with -- is a field of this form. Most are under More options."
-        )
+    """Show a refusal. It calls each option by its flag, so say which field that is."""
+    flags = re.findall(r"--([a-z-]+)", message)
+    for item in fields(AuditPlan):
+        if (flag := item.name.replace("_", "-")) in flags:
+            place = "" if item.name in MAIN else ", under More options"
+            message += f"\nIn this form, --{flag} is the field “{item.metadata['label']}”{place}."
     return f'<div role="alert">{PLAIN.format(REFUSAL_STYLE, html.escape(message))}</div>'

@@ -15,10 +15,14 @@ BLANK = "replace each ... in your answer, and run its cell again."
 def not_defined(name: str, known: Iterable[str]) -> str:
     """Say what to do about a name that Python does not know."""
     nearest = get_close_matches(name, [each for each in known if each[0] != "_"], n=1, cutoff=0.8)
-    similar = f" (there is a similar name, `{nearest[0]}`)" if nearest else ""
+    if nearest:
+        return (
+            f"`{name}` is not defined, but `{nearest[0]}` is. Check the spelling, and put text in "
+            "quotes. If that is not the cause, run the cells above again from the top."
+        )
     return (
-        f"`{name}` is not defined. Check its spelling{similar}, and put it in quotes if you meant "
-        "text. Otherwise, run the cells above again from the top, and see that none of them fails."
+        f"`{name}` is not defined. Run the cells above again from the top, and see that none of "
+        "them fails. If you typed it yourself, check its spelling, and put text in quotes."
     )
 
 

@@ -36,12 +36,12 @@ class Options:
     )
     probability: str = option(
         "Probability column",
-        "The column of stated probabilities. With classes, name one column for each: A,B,C.",
+        "The column of stated probabilities.",
         "probability", default="probability", takes="COL", per_class=True,
     )
     outcome: str = option(
         "Outcome column",
-        "The column of outcomes. With classes, one column of labels or a yes/no column for each.",
+        "The column of outcomes.",
         "outcome", default="outcome", takes="COL", per_class=True,
     )
     success: str | None = option(
@@ -64,7 +64,8 @@ class Options:
     )
     by: tuple[str, ...] = option(
         "Conditions",
-        "A condition that was known before the outcome. Several give their combinations.",
+        "A condition that was known before the outcome. If you choose two, each pair of values is "
+        "a group.",
         ["category"], takes="COL",
     )
     each: tuple[str, ...] = option(
@@ -113,7 +114,8 @@ class Options:
     cluster: tuple[str, ...] = option(
         "Rows hang together by",
         "A column whose equal values mark rows that hang together, such as updates of one "
-        'question. Several give their combinations. "none" declares the rows independent.',
+        'question. If you choose two, each pair of values is a group. '
+        '"none" declares the rows independent.',
         ["question"], takes="COL",
     )
     count: str | None = option(
@@ -144,7 +146,10 @@ class Options:
         "market probability", takes="COL", per_class=True,
     )
     classes: str | None = option(
-        "Classes", "The labels of the outcomes, where each has a probability of its own.",
+        "Classes",
+        "Only where several outcomes each have a probability: their labels. Then name one "
+        "probability column for each label, in order. The outcome is one column of labels, or a "
+        "yes/no column for each.",
         "H,D,A", takes="A,B,C", per_class=True,
     )
     odds: str | None = option(

@@ -235,8 +235,11 @@ def blank_plan() -> str:
         "# An audit plan. Fill it in before you see the outcomes: remove the # from each line that",
         "# you need, and put in your own value. Then lock it, and later audit with it:",
         "#",
-        "#     calaudit lock plan.toml",
-        "#     calaudit audit my-forecasts.csv --plan plan.toml --out report",
+        "#     calaudit lock my-plan.toml",
+        "#     calaudit audit forecast-log.csv --plan my-plan.toml --out report",
+        "#",
+        "# Most plans need only four lines: event, probability, outcome and by. Add success if",
+        "# your outcomes are not yes and no. You can leave all the others as they are.",
         "",
         f"format = {FORMAT}",
     ]

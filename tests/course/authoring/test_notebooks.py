@@ -12,6 +12,7 @@ from support import ROOT
 from calaudit.reading.files import files_under, write
 from calaudit_course.authoring.notebooks import read_source, student_kit, write_sources
 from calaudit_course.authoring.questions import loose_ends, questions_in, refresh
+from calaudit_course.authoring.simulate import personas
 from calaudit_course.folder import PRACTICE, Course
 from calaudit_course.story import Story
 
@@ -103,3 +104,18 @@ def test_only_a_notebook_for_the_public_archives_points_to_self_marking(tmp_path
     write(seeded.source() / "archives/lab/manifest.json", "{}")
     write_sources(seeded)
     assert "self-mark" not in (seeded.source() / "2-audit.ipynb").read_text(encoding="utf-8")
+
+
+def test_a_half_deleted_question_is_named(course):
+    path = course.source() / "2-audit.ipynb"
+    notebook = nbformat.read(path, 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.id != "q5-ece"]
+    nbformat.write(notebook, path)
+    assert [end[:39] for end in loose_ends(course)] == ["Q5 has a heading, but no cell that carr"]
+
+
+def test_a_simulated_student_goes_with_the_question_that_they_get_wrong(course):
+    write(course.release() / "2-audit.ipynb", nbformat.writes(edit(course, delete="Q5")))
+    kinds = personas(course)
+    assert "signed-ece" not in kinds and "correct" in kinds
+    assert kinds["hard-coded"]["loses"] == ["q1-event", "q4-table", "q10-mixture"]
