@@ -82,7 +82,7 @@ class Diagram:
         raise Mistake("each row needs a point, with mean_probability across and observed up.")
 
     def _find(self, items: list[Item], **columns: str) -> list[list[Item]]:
-        """For each row, the items that lie at its values of these columns. [] if a row has none."""
+        """Find the items at each row's values of these columns. Give [] if any row has none."""
 
         def shows(item: Item, row: pd.Series) -> bool:
             return all(self._reads(at, item[at], row[column]) for at, column in columns.items())

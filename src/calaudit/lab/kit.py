@@ -14,7 +14,7 @@ KIT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 
 
 def lab_folder(named: Path | None = None) -> Path:
-    """Where the lab is, or goes. Inside a lab, the command that made it opens it and no new one."""
+    """Choose the lab's folder. From inside a lab, choose that one, so that no second is made."""
     if named and (named.is_absolute() or named.exists()):
         return named
     for place in (Path.cwd(), *Path.cwd().parents):
@@ -24,7 +24,7 @@ def lab_folder(named: Path | None = None) -> Path:
 
 
 def _is_lab(folder: Path) -> bool:
-    """A stray notebook or two, as in Downloads, does not make one."""
+    """Say whether a folder is a lab. A stray notebook or two, as in Downloads, is not one."""
     return sum((folder / name).exists() for name in files_under(KIT / "labs")) >= 4
 
 
@@ -47,7 +47,7 @@ def add_missing(folder: Path, files: dict[str, Path]) -> int:
 
 
 def _same_archives(there: Path, ours: Path) -> bool:
-    """Another course's archives get nothing from these: their lock would refuse it."""
+    """Say whether a folder's archives are ours. Another course's lock would refuse our files."""
     lock = there / MANIFEST
     return not lock.exists() or lock.read_bytes().split() == (ours / MANIFEST).read_bytes().split()
 

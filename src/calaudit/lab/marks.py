@@ -24,7 +24,7 @@ def wrapped(text: str) -> str:
 
 
 def unattended() -> bool:
-    """Is this notebook being run by the grader or by `lab.ready()`, with no student at it?"""
+    """Say whether the grader or `lab.ready()` is running this notebook, with no student at it."""
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 

@@ -60,7 +60,7 @@ def read(chart: alt.TopLevelMixin) -> Scene:
 
 
 def written_out(chart: alt.TopLevelMixin) -> Spec:
-    """A chart's spec or, in a line, the slip that keeps Altair from writing it."""
+    """Write a chart out as a spec. If Altair cannot, name the slip in one line."""
     try:
         return chart.to_dict()
     except Exception as error:
@@ -72,7 +72,7 @@ def written_out(chart: alt.TopLevelMixin) -> Spec:
 
 
 def expect_its_columns(chart: alt.TopLevelMixin) -> None:
-    """Given its type, a misspelt column raises no error. It is a name that only fields use."""
+    """Refuse a misspelt column. Altair does not, if the column's type is given with its name."""
     with alt.data_transformers.enable("default"):
         text = json.dumps(written_out(chart))
     for name in re.findall(r'"field": (".*?")', text):
@@ -80,12 +80,12 @@ def expect_its_columns(chart: alt.TopLevelMixin) -> None:
 
 
 def numbers(item: Item) -> list[float]:
-    """The numbers in a text, such as 345 in "n=345"."""
+    """Find the numbers in a text, such as 345 in "n=345"."""
     return [float(found.replace(",", "")) for found in NUMBER.findall(str(item.get("text")))]
 
 
 def _marks(mark: Item, panel: Item) -> Iterator[tuple[Item, Item]]:
-    """Each mark, with the group that holds it."""
+    """Yield each mark, with the group that holds it."""
     if mark["marktype"] != "group":
         yield mark, panel
         return
@@ -101,7 +101,7 @@ def _can_be_seen(item: Item) -> bool:
 
 
 def _axes(labels: list[Item], direction: str) -> list[Axis]:
-    """An axis's scale, if its labels are evenly spaced numbers. "40" may mean 40%."""
+    """Work out an axis's scale, if its labels are evenly spaced numbers. "40" may mean 40%."""
     labels = [label for label in labels if numbers(label)]
     pixels = np.array([label[direction] for label in labels])
     if len(set(pixels)) < 2:
