@@ -70,7 +70,7 @@ class Kernel:
         return {"outputs": outputs.kept, "mark": mark, "declared": self.declared()}
 
     def declared(self) -> list[str] | None:
-    """Give the student's id and the archive that it picks, if the id can be used."""
+        """Give the student's id and the archive that it picks, if the id can be used."""
         with suppress(Exception):
             student_id = self.names["STUDENT_ID"]
             return [str(student_id).strip()[:80], self.lab.archive(student_id).name]
