@@ -75,11 +75,9 @@ class View:
         """Each stratum, under its label. There are none where the plan names no condition."""
         if not self.event.by:
             return {}
-        order = np.argsort(self.event.stratum, kind="stable")
-        ends = np.cumsum([parts.counts.n.sum() for parts in self.evidence.strata])
         return {
-            parts.label: self._group(parts, rows)
-            for parts, rows in zip(self.evidence.strata, np.split(order, ends[:-1]), strict=True)
+            parts.label: self._group(parts, np.flatnonzero(self.event.stratum == number))
+            for number, parts in enumerate(self.evidence.strata)
         }
 
     @property

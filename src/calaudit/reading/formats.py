@@ -157,7 +157,9 @@ def _read_text(
     if len(first_rows) == above + 1:
         return pd.DataFrame(columns=names)
 
-    frame, uneven = _split(data, separator, above + 1, _types(names, first_rows, numeric))
+    frame, uneven = _split(
+        data, separator, above + 1, _types(names, first_rows[above + 1 :], numeric)
+    )
     _check_quotes(data, name, separator, above + 1 + len(frame) + len(uneven))
     if uneven:
         rest = header.fitted(uneven, names, name)
@@ -191,16 +193,18 @@ def _markdown(text: str) -> list[list[str]]:
     return rows
 
 
-def _types(names: list[str], first_rows: header.Grid, numeric: Sequence[str]) -> list[pa.DataType]:
-    """Choose how Arrow holds each column. None lets it read numbers, if all the cells are."""
+def _types(names: list[str], rows: header.Grid, numeric: Sequence[str]) -> list[pa.DataType]:
+    """Choose how Arrow holds each column, from its first rows. That changes only the speed."""
+    wanted = [place for name in numeric for place in header.matches(name, names)]
     types = []
     for place in range(len(names)):
-        repeats = len({row[place] for row in first_rows if place < len(row)}) <= len(first_rows) / 2
-        # A dictionary stores each label once, which saves memory and time.
-        types.append(pa.dictionary(pa.int32(), pa.string()) if repeats else pa.large_string())
-    for name in numeric:
-        for place in header.matches(name, names):
-            types[place] = None
+        found = {row[place] for row in rows if place < len(row)}
+        if place in wanted and all(re.fullmatch(r"[-+.\deE]*", cell) for cell in found):
+            types.append(pa.float64())
+        elif len(found) <= len(rows) / 2:  # A dictionary stores each label once.
+            types.append(pa.dictionary(pa.int32(), pa.string()))
+        else:
+            types.append(pa.large_string())
     return types
 
 
@@ -220,13 +224,14 @@ def _split(
         delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False
     )
     converting = arrow_csv.ConvertOptions(
-        column_types={name: kind for name, kind in zip(names, types, strict=True) if kind},
-        strings_can_be_null=True, null_values=[""], true_values=[], false_values=[],
-        check_utf8=False,
+        column_types=dict(zip(names, types, strict=True)),
+        strings_can_be_null=True, null_values=[""], check_utf8=False,
     )  # fmt: skip
     try:
         table = arrow_csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
-    except pa.ArrowInvalid:  # Arrow can number the uneven rows only if it works in one thread.
+    except pa.ArrowInvalid:  # A later cell is no plain number, or a row is uneven.
+        converting.column_types = dict.fromkeys(names, pa.large_string())
+        # Arrow can number the uneven rows only if it works in one thread.
         reading.use_threads, parsing.invalid_row_handler = False, set_aside
         table = arrow_csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
 
