@@ -139,7 +139,8 @@ def timings(path, options, kind):
 
 
 if __name__ == "__main__":
-    in_the_form(plain(100), {})  # The first chart starts the converter.
+    # The first chart starts the converter, which should not count against the first row.
+    in_the_form(Path(__file__).parents[1] / "labs/forecast-log-synthetic-example.csv", {})
     print("work | rows | Python | command | form")
     for name, table, rows, options, kind in WORK:
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):

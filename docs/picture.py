@@ -18,22 +18,12 @@ from nbclient import NotebookClient
 from playwright.sync_api import Page, sync_playwright
 
 import calaudit
-from calaudit import lab
 from calaudit.lab.kit import copy_kit
 from calaudit.reading.files import write
-from calaudit.show.drawing import spec_of, svg
 
 DOCS = Path(__file__).parent
 GUESSES = ['"on"', "0.65"]  # For the walkthrough's first two predictions.
 NOT_FOR_STUDENTS = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
-
-
-def draw_cancellation() -> None:
-    """Draw the lecture's archive, first all together and then by condition."""
-    lecture = lab.lecture()
-    both = lecture.diagram(stratified=False) | lecture.diagram()
-    both = both.resolve_scale(color="independent", shape="independent")
-    (DOCS / "cancellation.svg").write_text(svg(spec_of(both)) + "\n", encoding="utf-8")
 
 
 def photograph_report(page: Page, kit: Path) -> None:
@@ -91,7 +81,6 @@ def is_listening(port: int) -> bool:
 
 
 if __name__ == "__main__":
-    draw_cancellation()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         kit = Path(folder) / "calibration-lab"
         copy_kit(kit)
