@@ -137,7 +137,8 @@ def group_numbers(columns: Sequence[np.ndarray]) -> np.ndarray:
 def blank(column: pd.Series) -> np.ndarray:
     """Say which cells hold nothing, or only spaces."""
     if isinstance(column.array, pd.Categorical):
-        return labels(column).isna()
+        codes, text = distinct(column)
+        return (text == "").to_numpy(bool)[codes]
     if column.dtype.kind in "biufM":
         return column.isna().to_numpy()
     return (column.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)
