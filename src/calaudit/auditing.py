@@ -113,7 +113,9 @@ def audit(
     note = lock_note(locked, departures)
     for view in views.values():
         view.domain.paragraphs.extend(write_statement([view], cases, plan, note))
-    paragraphs = write_statement(list(views.values()), cases, plan, note)
+    paragraphs = next(iter(views.values())).domain.paragraphs
+    if len(views) > 1:
+        paragraphs = write_statement(list(views.values()), cases, plan, note)
     return Audit(plan, plan_file, locked and not departures, cases, views, paragraphs)
 
 

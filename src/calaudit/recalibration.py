@@ -20,7 +20,7 @@ from .reading.files import json_text, read_bytes, write_new
 from .reading.later import read_forecasts
 from .reading.plan import AuditPlan, Decisions
 from .reading.schema import sums_to_one
-from .reading.strata import ALL, known_strata
+from .reading.strata import known_strata
 from .reading.tables import Source
 from .show import terminal
 
@@ -190,10 +190,7 @@ def recalibrate(
     method = method or trial.winner.method
     by_condition &= method != "none"
 
-    stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
-    fitted = repairs.fit_each(method, cases.probability, cases.outcome, stratum)
-    labels = cases.labels if by_condition else [ALL]
-    maps = {label: fitted.get(number) for number, label in enumerate(labels)}
+    maps = repairs.fit_maps(method, cases, by_condition)
     by = plan.by if by_condition else ()
     cuts = {name: cuts for name, cuts in cases.decided.cuts.items() if name in by}
     return Recalibration(

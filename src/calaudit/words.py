@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-MAX_LABEL = 40
-
 
 class Paragraph(NamedTuple):
     """A part of a statement. The first is its opening. Each other has one item on each line."""
@@ -71,7 +69,7 @@ def count(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def short(labels: Iterable[str], most: int = MAX_LABEL) -> dict[str, str]:
+def short(labels: Iterable[str], most: int) -> dict[str, str]:
     """Leave out the middle of each long label, and number any that then read alike."""
     cut = {}
     for label in labels:

@@ -11,6 +11,8 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
 
+from ..reading.cases import Cases
+from ..reading.strata import ALL
 from .corp import corp
 
 METHODS = ("none", "temperature", "platt", "isotonic")
@@ -142,3 +144,11 @@ def _fit_line(
     limits = [slopes, intercepts]
     best = minimize(loss_and_gradient, [1.0, 0.0], jac=True, bounds=limits, method="TNC", tol=1e-14)
     return best.x.tolist()
+
+
+def fit_maps(method: str, cases: Cases, by_condition: bool) -> dict[str, Parameters | None]:
+    """Fit a method to all the cases: once for each condition, or else once, under "all"."""
+    stratum = cases.stratum if by_condition else np.zeros_like(cases.stratum)
+    fitted = fit_each(method, cases.probability, cases.outcome, stratum)
+    labels = cases.labels if by_condition else [ALL]
+    return {label: fitted.get(number) for number, label in enumerate(labels)}

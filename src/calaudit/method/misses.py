@@ -176,8 +176,7 @@ def size_of_confidence(parts: Parts) -> Size:
     counted_for_event = (for_event & parts.between(0.5, 0.5)).any()
     came_true -= halves_happened if counted_for_event else halves - halves_happened
     n = int(each.n.sum() - halves)
-    inflation = parts.covariance.sum() / parts.variance.sum()
-    return _size(n, float(given / n), float(came_true / n), n / inflation)
+    return _size(n, float(given / n), float(came_true / n), n / parts.inflation)
 
 
 def _size(n: int, stated: float, observed: float, effective_n: float) -> Size:

@@ -97,6 +97,11 @@ class Parts:
         """The run of all the parts."""
         return Runs.covering(self.counts.n > 0)
 
+    @property
+    def inflation(self) -> float:
+        """How many of the group's rows are worth one independent case."""
+        return float(self.covariance.sum() / self.variance.sum())
+
     def between(self, lower: float, upper: float) -> np.ndarray:
         """Say for each part whether its cases reach into this range of probabilities."""
         return (lower <= self.highest) & (self.lowest <= upper)

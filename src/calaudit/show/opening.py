@@ -11,7 +11,7 @@ from ..method.verdicts import SUPPORTED
 from ..reading.plan import AuditPlan
 from ..views import View
 from ..words import count, percents, points
-from .phrases import HANDFUL, figures, forecasts, sentence, too, when
+from .phrases import HANDFUL, direction, figures, forecasts, sentence, too, when
 
 WIDE = 0.3  # Where a gap's interval is wider than this, we do not advise by how much to change.
 SLIGHT = 0.005  # A skill this small rounds to nothing.
@@ -85,10 +85,9 @@ def _finding(view: View, miss: Miss) -> str:
     where = "" if miss.pooled else when(by, miss.stratum)
     if miss.kind == CONFIDENCE:
         said, seen = percents(miss.stated, miss.observed)
-        fault = "overconfident" if miss.gap < 0 else "underconfident"
         return (
-            f"{subject} are {fault}{where}: on average, what they called {said} likely happened "
-            f"{seen} of the time ({count(miss.n, 'case')})"
+            f"{subject} are {direction(miss)}{where}: on average, what they called {said} likely "
+            f"happened {seen} of the time ({count(miss.n, 'case')})"
         )
     if miss.kind == CONTRAST:
         own = miss.observed - miss.stated
@@ -181,7 +180,6 @@ def _looks_reversed(view: View) -> bool:
     distance = counts.stated - counts.expected.sum() / counts.n.sum()
     slope = distance @ (counts.successes - rate * counts.n)
     variance = rate * (1 - rate) * np.sum(distance**2 * counts.n)
-    inflation = parts.covariance.sum() / parts.variance.sum()
-    falls = len(parts) > 1 and slope < -Z95 * np.sqrt(variance * inflation)
+    falls = len(parts) > 1 and slope < -Z95 * np.sqrt(variance * parts.inflation)
     opposite_error = np.sum(counts.n * (counts.observed - (1 - counts.stated)) ** 2)
     return bool(falls and opposite_error < np.sum(counts.n * counts.gap**2))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..extras.claims import Claim
 from ..method.events import TOP_LABEL
-from ..method.misses import Miss
+from ..method.misses import CONFIDENCE, Miss
 from ..method.ranges import Range
 from ..words import Paragraph, count, listing, percents, span
 
@@ -32,6 +32,13 @@ def when(conditions: Sequence[str], label: str | None) -> str:
 def too(gap: float) -> str:
     """Say which way forecasts miss. If the event happened more often, they were too low."""
     return "too low" if gap > 0 else "too high"
+
+
+def direction(miss: Miss) -> str:
+    """Say which way the forecasts are wrong, such as "too high"."""
+    if miss.kind == CONFIDENCE:
+        return "overconfident" if miss.gap < 0 else "underconfident"
+    return too(miss.gap)
 
 
 def figures(of_class: str | None, found: Miss | Range | Claim) -> str:

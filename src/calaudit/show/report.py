@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -100,18 +99,15 @@ class Repair:
 def try_repairs(audit: Findings) -> Repair:
     """Compare the repairs on held-out cases, and fit the winner to all of them."""
     cases = audit.cases
-    p, y, stratum, labels = cases.probability, cases.outcome, cases.stratum, cases.labels
+    p = cases.probability
     try:
-        trial = holdout.trial(p, y, stratum, cases.time, cases.cluster)
+        trial = holdout.trial(p, cases.outcome, cases.stratum, cases.time, cases.cluster)
     except InputError as error:  # There are too few cases to hold any out.
         return Repair(why_not=str(error))
     method = trial.winner.method
     if method == "none":
         return Repair(trial)
-    if not trial.winner.by_condition:
-        stratum, labels = np.zeros_like(stratum), ["all"]
-    fitted = repairs.fit_each(method, p, y, stratum)
-    maps = {label: fitted.get(number) for number, label in enumerate(labels)}
+    maps = repairs.fit_maps(method, cases, trial.winner.by_condition)
     return Repair(trial, repairs.examples(method, maps, p))
 
 

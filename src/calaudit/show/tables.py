@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from ..extras.kelly import Seasons
-from ..method.misses import CONFIDENCE, CONTRAST, RANGE, Miss
+from ..method.misses import CONTRAST, RANGE, Miss
 from ..method.ranges import Range
 from ..results import Findings
 from ..views import Group, View
 from ..words import figure, percent, roughly, span
-from .phrases import too
+from .phrases import direction
 
 
 def groups(view: View) -> list[tuple[str, Group]]:
@@ -133,13 +133,6 @@ def bins_with_needs(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _between(low: float, high: float) -> str:
     return f"{percent(low).removesuffix('%')}–{percent(high)}"
-
-
-def direction(miss: Miss) -> str:
-    """Say which way the forecasts are wrong, such as "too high"."""
-    if miss.kind == CONFIDENCE:
-        return "overconfident" if miss.gap < 0 else "underconfident"
-    return too(miss.gap)
 
 
 def misses(view: View) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from ..method.verdicts import CONTRADICTED, NO_EVIDENCE, SUPPORTED, UNDECIDED
 from ..views import View
 from ..words import span
 from .charts import INK, Layers, heading, wrapped
-from .phrases import too
-from .tables import direction, rows_of_domain
+from .phrases import direction, too
+from .tables import rows_of_domain
 
 MISS = "a miss that may be within the margin"
 FILLS = {
